@@ -1,0 +1,1 @@
+//! Clusters of symbols that occur in similar contexts.

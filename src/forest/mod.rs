@@ -1,0 +1,1 @@
+//! The decomposition forest: short fragments that an oracle still accepts.

@@ -1,0 +1,1 @@
+//! Readable grammars: their notation, their learners and their matcher.
