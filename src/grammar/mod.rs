@@ -1,1 +1,5 @@
-//! Readable grammars: their notation, their learners and their matcher.
+//! Grammars: their notation, the matcher, and the learners.
+
+mod syntax;
+
+pub use syntax::{Expr, Grammar, MOST_NESTING, Repetition, Rule};
