@@ -1,1 +1,49 @@
-//! Clusters of symbols that occur in similar contexts.
+//! Clusters of symbols that occur in similar contexts. `docs/clustering.md` explains the methods.
+//!
+//! Turn a matrix into [`Vectors`], label its rows with [`link`], and name the clusters with [`members`].
+
+mod chain;
+mod components;
+mod contexts;
+mod group;
+mod index;
+mod members;
+mod nearest;
+mod pairs;
+mod search;
+mod shortlist;
+mod single;
+mod spanning;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod vectors;
+
+pub use contexts::{Contexts, Weight};
+pub use members::{Member, members};
+pub use pairs::for_each_pair;
+pub use tree::{Level, Merge, Tree};
+pub use vectors::{Measure, Method, Row, Vectors};
+
+use crate::fraction::Fraction;
+
+/// Which pair of their members gives the similarity of two clusters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    /// The most similar.
+    #[default]
+    Single,
+    /// All of them, by their mean.
+    Average,
+    /// The least similar.
+    Complete,
+}
+
+/// Merges clusters while their similarity reaches the threshold. Gives each row the first row of its cluster.
+pub fn link(vectors: &Vectors, linkage: Linkage, threshold: Fraction) -> Vec<Row> {
+    match linkage {
+        _ if vectors.links_all(threshold) => vec![0; vectors.len()],
+        Linkage::Single => single::clusters(vectors, threshold),
+        Linkage::Average | Linkage::Complete => Tree::new(vectors, linkage, threshold).cut(1),
+    }
+}

@@ -1,0 +1,174 @@
+//! Which contexts a row is compared on, and what each of them weighs.
+
+use std::ops::Range;
+
+use crate::error::{Result, add_counts};
+use crate::matrix::{Cell, Matrix};
+use crate::symbol::SymbolId;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Contexts {
+    /// A context is a left and a right neighbour together.
+    #[default]
+    Pairs,
+    /// A left neighbour is one context, and a right neighbour is another.
+    Sides,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Weight {
+    #[default]
+    Count,
+    Sqrt,
+    /// Positive pointwise mutual information.
+    Ppmi,
+}
+
+/// Dampened counts are held in fixed point. At this scale the squares of a row still add up in a `u128`.
+const SQRT_SCALE: f64 = (1u64 << 31) as f64;
+const PPMI_SCALE: f64 = (1u64 << 40) as f64;
+
+/// A matrix whose contexts are numbered columns.
+pub(super) struct Table {
+    starts: Vec<usize>,
+    pub columns: Vec<u32>,
+    pub weights: Vec<u64>,
+    /// No column has this number or a higher one.
+    pub width: usize,
+}
+
+impl Table {
+    pub fn new(matrix: &Matrix, contexts: Contexts) -> Result<Self> {
+        match contexts {
+            Contexts::Pairs => Ok(Self::of_pairs(matrix)),
+            Contexts::Sides => {
+                // Each count is there twice, and the sum must still fit.
+                let total = matrix.cells().iter().map(|cell| cell.count).sum();
+                add_counts(total, total)?;
+                Ok(Self::of_sides(matrix))
+            }
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn span(&self, row: usize) -> Range<usize> {
+        self.starts[row]..self.starts[row + 1]
+    }
+
+    pub fn row(&self, row: usize) -> impl Iterator<Item = (u32, u64)> + Clone {
+        self.columns[self.span(row)].iter().copied().zip(self.weights[self.span(row)].iter().copied())
+    }
+
+    /// Buckets the cells by their left neighbour, within which an array numbers the right ones.
+    /// That is several times faster than a hash table of pairs.
+    fn of_pairs(matrix: &Matrix) -> Self {
+        let (cells, slots) = (matrix.cells(), matrix.alphabet().len() + 1);
+        let mut ends = vec![0u32; slots];
+        cells.iter().for_each(|cell| ends[slot(cell.left)] += 1);
+        counts_to_starts(&mut ends);
+        let mut by_left = vec![[0u32; 2]; cells.len()];
+        for (at, cell) in cells.iter().enumerate() {
+            let end = &mut ends[slot(cell.left)];
+            by_left[*end as usize] = [slot(cell.right) as u32, at as u32];
+            *end += 1;
+        }
+
+        let mut columns = vec![0; cells.len()];
+        // One more than the latest column with this right neighbour.
+        let mut latest = vec![0u32; slots];
+        let (mut start, mut width) = (0, 0);
+        for end in ends {
+            let earlier_columns = width;
+            for &[right, at] in &by_left[start..end as usize] {
+                let latest = &mut latest[right as usize];
+                if *latest <= earlier_columns {
+                    width += 1;
+                    *latest = width;
+                }
+                columns[at as usize] = *latest - 1;
+            }
+            start = end as usize;
+        }
+        drop(by_left);
+
+        let mut starts: Vec<usize> = matrix.rows().map(<[Cell]>::len).chain([0]).collect();
+        counts_to_starts(&mut starts);
+        Self {
+            starts,
+            columns,
+            weights: cells.iter().map(|cell| cell.count).collect(),
+            width: width as usize,
+        }
+    }
+
+    /// See [`side_column`] for the numbers of the columns.
+    fn of_sides(matrix: &Matrix) -> Self {
+        let width = 2 * (matrix.alphabet().len() + 1);
+        let mut table = Self { starts: vec![0], columns: Vec::new(), weights: Vec::new(), width };
+        let mut sums = vec![0u64; width];
+        for row in matrix.rows() {
+            let start = table.columns.len();
+            for cell in row {
+                for column in [side_column(cell.left, 0), side_column(cell.right, 1)] {
+                    if sums[column] == 0 {
+                        table.columns.push(column as u32);
+                    }
+                    sums[column] += cell.count;
+                }
+            }
+            let columns = table.columns[start..].iter();
+            table.weights.extend(columns.map(|&column| std::mem::take(&mut sums[column as usize])));
+            table.starts.push(table.columns.len());
+        }
+        table
+    }
+
+    /// Turns counts into weights. A weight of 0 means that the row does not have the context.
+    pub fn weigh(&mut self, weight: Weight) {
+        match weight {
+            Weight::Count => {}
+            Weight::Sqrt => {
+                self.weights.iter_mut().for_each(|w| *w = ((*w as f64).sqrt() * SQRT_SCALE) as u64)
+            }
+            Weight::Ppmi => self.weigh_by_ppmi(),
+        }
+    }
+
+    fn weigh_by_ppmi(&mut self) {
+        let mut column_totals = vec![0u64; self.width];
+        for (&column, &count) in self.columns.iter().zip(&self.weights) {
+            column_totals[column as usize] += count;
+        }
+        let total: u64 = column_totals.iter().sum();
+        let product = |a: u64, b: u64| (u128::from(a) * u128::from(b)) as f64;
+        for row in 0..self.len() {
+            let span = self.span(row);
+            let row_total = self.weights[span.clone()].iter().sum();
+            for (weight, &column) in self.weights[span.clone()].iter_mut().zip(&self.columns[span]) {
+                let lift = product(*weight, total) / product(row_total, column_totals[column as usize]);
+                *weight = (lift.ln().max(0.0) * PPMI_SCALE) as u64;
+            }
+        }
+    }
+}
+
+/// A neighbour as an index: 0 for the edge, and one more than its number for a symbol.
+pub(super) fn slot(neighbour: SymbolId) -> usize {
+    neighbour.wrapping_add(1) as usize
+}
+
+/// The column of a left (`side` 0) or right (`side` 1) neighbour.
+fn side_column(neighbour: SymbolId, side: usize) -> usize {
+    2 * slot(neighbour) + side
+}
+
+/// Replaces the size of each bucket by the sum of the sizes before it.
+pub(super) fn counts_to_starts<N: Copy + Default + std::ops::AddAssign>(counts: &mut [N]) {
+    let mut sum = N::default();
+    for count in counts {
+        sum += std::mem::replace(count, sum);
+    }
+}

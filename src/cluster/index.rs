@@ -1,0 +1,111 @@
+//! An inverted index that finds the rows whose cosine with a given vector reaches a floor.
+//!
+//! Take the rarest column that two rows share. Their cosine is at most the product of their *tails*,
+//! their lengths from that column on. So a row is listed only under the columns where its tail reaches
+//! the floor, longest tails first, and a search leaves each list as soon as the product falls short.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::components::Components;
+use super::contexts::counts_to_starts;
+use super::vectors::{Entry, Row, Vectors};
+
+/// A row as one of its columns sees it, with enough about the later columns to rule out most pairs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Posting {
+    pub row: Row,
+    /// How many of the postings that follow belong to twins of this row.
+    pub twins: u32,
+    pub unit: f32,
+    /// The length of the row from this column on.
+    pub tail: f32,
+    /// The entry that weighs most after this column.
+    pub heaviest: Entry,
+    /// The squared length of the other entries after this column.
+    pub light_square: f32,
+    /// The [`column_bit`] of each of those.
+    pub light_bits: u32,
+}
+
+/// Rows that have no bit in common have no column in common.
+pub(super) fn column_bit(column: u32) -> u32 {
+    1 << (column % u32::BITS)
+}
+
+pub(super) struct Index<'a> {
+    pub vectors: &'a Vectors,
+    starts: Vec<usize>,
+    postings: Vec<Posting>,
+    /// How many postings after each one are known to lie in its component. Components only grow, so
+    /// this stays true, and a search leaps over a component however large that is.
+    runs: Vec<AtomicU32>,
+}
+
+impl<'a> Index<'a> {
+    /// Lists rows for searches whose floor is at least `floor`. They come in sets of twins.
+    pub fn new<'r>(vectors: &'a Vectors, sets: impl Iterator<Item = &'r [Row]> + Clone, floor: f32) -> Self {
+        let mut ends = vec![0; vectors.width() + 1];
+        for set in sets.clone() {
+            postings_of(vectors.entries(set[0]), floor)
+                .for_each(|(column, _)| ends[column as usize] += set.len());
+        }
+        counts_to_starts(&mut ends);
+        let starts = ends.clone();
+        let mut postings = vec![Posting::default(); starts[vectors.width()]];
+        for set in sets {
+            for (column, posting) in postings_of(vectors.entries(set[0]), floor) {
+                for (&row, twins) in set.iter().zip((0..set.len() as u32).rev()) {
+                    postings[ends[column as usize]] = Posting { row, twins, ..posting };
+                    ends[column as usize] += 1;
+                }
+            }
+        }
+        let mut unsorted = postings.as_mut_slice();
+        let lists = starts.windows(2).filter_map(|span| unsorted.split_off_mut(..span[1] - span[0]));
+        (lists.filter(|list| list.len() > 1).collect::<Vec<_>>().into_par_iter())
+            .for_each(|list| list.sort_by_key(|posting| Reverse(posting.tail.to_bits())));
+        let runs = postings.iter().map(|_| AtomicU32::new(0)).collect();
+        Self { vectors, starts, postings, runs }
+    }
+
+    pub fn list(&self, column: u32) -> &[Posting] {
+        &self.postings[self.starts[column as usize]..self.starts[column as usize + 1]]
+    }
+
+    /// Where the run of postings ends that begins at `start` in a column's list and lies in one component.
+    pub fn end_of_run(&self, column: u32, start: usize, components: &Components) -> usize {
+        let (list, runs) = (self.list(column), &self.runs[self.starts[column as usize]..]);
+        let after = |at: usize| at + 1 + runs[at].load(Relaxed) as usize;
+        let mut end = after(start);
+        while end < list.len() && components.are_together(list[end].row, list[start].row) {
+            end = after(end);
+        }
+        let mut at = start;
+        while after(at) < end {
+            let next = after(at);
+            runs[at].store((end - at - 1) as u32, Relaxed);
+            at = next;
+        }
+        end
+    }
+}
+
+/// The columns of a vector where its tail reaches the floor, the most common first.
+#[inline]
+pub(super) fn postings_of(entries: &[Entry], floor: f32) -> impl Iterator<Item = (u32, Posting)> {
+    let square = |entry: Entry| f64::from(entry.unit).powi(2);
+    let (mut heaviest, mut light_square, mut light_bits) = (Entry::default(), 0.0, 0);
+    entries.iter().rev().filter_map(move |&entry| {
+        let tail = ((square(entry) + square(heaviest) + light_square) as f32).sqrt();
+        let (unit, row, twins) = (entry.unit, 0, 0);
+        let posting =
+            Posting { row, twins, unit, tail, heaviest, light_square: light_square as f32, light_bits };
+        let light = if entry.unit > heaviest.unit { std::mem::replace(&mut heaviest, entry) } else { entry };
+        light_square += square(light);
+        light_bits |= if light.unit > 0.0 { column_bit(light.column) } else { 0 };
+        (tail >= floor).then_some((entry.column, posting))
+    })
+}

@@ -1,0 +1,290 @@
+//! The rows of a matrix as vectors, and how alike two of them are.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use num_bigint::BigUint;
+
+use super::contexts::{Contexts, Table, Weight, counts_to_starts};
+use crate::error::Result;
+use crate::fraction::Fraction;
+use crate::matrix::Matrix;
+
+/// The position of a row among the rows of its matrix.
+pub type Row = u32;
+
+/// What a similarity that cannot be computed exactly may lack, and still reach a threshold.
+pub(super) const ROUNDING: f64 = 1e-9;
+
+/// In choosing the closest pair, similarities that differ by less than this share count as equal.
+/// Otherwise a search would have to look at every one of a million ties.
+pub(super) const TIE: f64 = 1e-6;
+
+/// The relative error that estimates in `f32` are allowed. What they can have is under a tenth of it.
+const MARGIN: f64 = 1e-5;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    #[default]
+    Cosine,
+    /// Compares sets: every context that has any weight counts as 1.
+    Jaccard,
+}
+
+/// What similarity means.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Measure {
+    pub method: Method,
+    pub contexts: Contexts,
+    pub weight: Weight,
+}
+
+/// A coordinate of a row scaled to length 1, for estimates.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    pub column: u32,
+    pub unit: f32,
+}
+
+/// Rows keep only the columns that another row has too, numbered and sorted rarest first.
+pub struct Vectors {
+    measure: Measure,
+    starts: Vec<usize>,
+    entries: Vec<Entry>,
+    /// The exact weight of each entry.
+    weights: Vec<u64>,
+    /// The squared length of each row, over all its columns.
+    squares: Vec<u128>,
+    width: usize,
+}
+
+impl Vectors {
+    pub fn new(matrix: &Matrix, measure: Measure) -> Result<Self> {
+        let mut table = Table::new(matrix, measure.contexts)?;
+        table.weigh(measure.weight);
+        if measure.method == Method::Jaccard {
+            table.weights.iter_mut().for_each(|weight| *weight = (*weight).min(1));
+        }
+        let (ranks, width, shared) = rank_columns(&table);
+        let mut vectors = Self {
+            measure,
+            starts: vec![0],
+            entries: Vec::with_capacity(shared),
+            weights: Vec::with_capacity(shared),
+            squares: Vec::with_capacity(table.len()),
+            width,
+        };
+        let mut kept: Vec<u64> = Vec::new();
+        for row in 0..table.len() {
+            let weights = &table.weights[table.span(row)];
+            kept.clear();
+            for (at, (column, weight)) in table.row(row).enumerate() {
+                let rank = ranks[column as usize];
+                if rank != UNSHARED && weight > 0 {
+                    kept.push(u64::from(rank) << 32 | at as u64);
+                }
+            }
+            kept.sort_unstable();
+            let square: u128 = weights.iter().map(|&weight| u128::from(weight).pow(2)).sum();
+            let scale = to_f64(square).sqrt().recip();
+            for &key in &kept {
+                let weight = weights[key as u32 as usize];
+                vectors
+                    .entries
+                    .push(Entry { column: (key >> 32) as u32, unit: (weight as f64 * scale) as f32 });
+                vectors.weights.push(weight);
+            }
+            vectors.squares.push(square);
+            vectors.starts.push(vectors.entries.len());
+        }
+        Ok(vectors)
+    }
+
+    pub fn len(&self) -> usize {
+        self.squares.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.squares.is_empty()
+    }
+
+    /// From 0 to 1. A row without any weight is like no other.
+    pub fn similarity(&self, a: Row, b: Row) -> f64 {
+        let (dot, a, b) = (self.dot(a, b), self.squares[a as usize], self.squares[b as usize]);
+        match self.measure.method {
+            _ if dot == 0 => 0.0,
+            Method::Cosine => (to_f64(dot) / (to_f64(a) * to_f64(b)).sqrt()).min(1.0),
+            Method::Jaccard => to_f64(dot) / to_f64(a + b - dot),
+        }
+    }
+
+    /// Whether the similarity is at least the threshold: exactly, unless counts are dampened.
+    pub fn are_linked(&self, a: Row, b: Row, threshold: Fraction) -> bool {
+        if self.is_rounded() {
+            return self.similarity(a, b) >= threshold.to_f64() - ROUNDING;
+        }
+        let (dot, a, b) = (self.dot(a, b), self.squares[a as usize], self.squares[b as usize]);
+        let (numerator, denominator) =
+            (u128::from(threshold.numerator()), u128::from(threshold.denominator()));
+        match self.measure.method {
+            _ if dot == 0 => numerator == 0,
+            Method::Cosine => product_reaches([dot, dot, denominator.pow(2)], [a, b, numerator.pow(2)]),
+            Method::Jaccard => threshold.is_reached_by(dot as u64, (a + b - dot) as u64),
+        }
+    }
+
+    /// Whether every two rows are linked, even those that share nothing.
+    pub(super) fn links_all(&self, threshold: Fraction) -> bool {
+        threshold.to_f64() <= if self.is_rounded() { ROUNDING } else { 0.0 }
+    }
+
+    /// The estimated cosine under which a pair is sure not to reach this similarity.
+    pub(super) fn floor(&self, similarity: f64) -> f32 {
+        (self.least_cosine((similarity - ROUNDING).max(0.0)) * (1.0 - MARGIN)) as f32
+    }
+
+    /// The estimated cosine under which a pair at best ties with this similarity.
+    pub(super) fn floor_past(&self, similarity: f64) -> f32 {
+        (self.least_cosine(similarity) * (1.0 + TIE)) as f32
+    }
+
+    /// The estimated cosine from which a pair is sure to reach this similarity.
+    pub(super) fn ceiling(&self, similarity: f64) -> f32 {
+        let cosine = match self.measure.method {
+            Method::Cosine => similarity,
+            Method::Jaccard => similarity.sqrt(),
+        };
+        (cosine * (1.0 + MARGIN)) as f32
+    }
+
+    /// For each row, the first one that differs from it only in columns that no other row has.
+    /// Such twins are equally similar to every third row, so a search needs only one of them.
+    pub(super) fn first_twins(&self) -> Vec<Row> {
+        let state = RandomState::default();
+        let columns = |row| self.entries(row).iter().map(|entry| entry.column);
+        let weights = |row| (self.squares[row as usize], &self.weights[self.span(row)]);
+        let mut firsts = HashTable::<(u32, Row)>::with_capacity(self.len());
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        (0..self.len() as Row)
+            .map(|row| {
+                let hash = columns(row)
+                    .fold(state.hash_one(weights(row)), |hash, c| state.hash_one((hash, c)))
+                    as u32;
+                let is_twin = |&(other_hash, other): &(u32, Row)| {
+                    other_hash == hash && weights(other) == weights(row) && columns(other).eq(columns(row))
+                };
+                firsts.entry(spread(hash), is_twin, |first| spread(first.0)).or_insert((hash, row)).get().1
+            })
+            .collect()
+    }
+
+    /// How many columns are shared.
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(super) fn entries(&self, row: Row) -> &[Entry] {
+        &self.entries[self.span(row)]
+    }
+
+    pub(super) fn method(&self) -> Method {
+        self.measure.method
+    }
+
+    /// The entries of a row at full precision.
+    pub(super) fn units(&self, row: Row) -> impl Iterator<Item = (u32, f64)> {
+        let scale = to_f64(self.squares[row as usize]).sqrt().recip();
+        self.span(row).map(move |at| (self.entries[at].column, self.weights[at] as f64 * scale))
+    }
+
+    pub(super) fn unit_at(&self, row: Row, column: u32) -> f64 {
+        self.entries(row).binary_search_by_key(&column, |entry| entry.column).map_or(0.0, |at| {
+            self.weights[self.span(row)][at] as f64 / to_f64(self.squares[row as usize]).sqrt()
+        })
+    }
+
+    fn least_cosine(&self, similarity: f64) -> f64 {
+        match self.measure.method {
+            Method::Cosine => similarity,
+            Method::Jaccard => 2.0 * similarity / (1.0 + similarity),
+        }
+    }
+
+    fn is_rounded(&self) -> bool {
+        self.measure.method == Method::Cosine && self.measure.weight != Weight::Count
+    }
+
+    fn span(&self, row: Row) -> Range<usize> {
+        self.starts[row as usize]..self.starts[row as usize + 1]
+    }
+
+    fn dot(&self, a: Row, b: Row) -> u128 {
+        let (a_weights, b_weights) = (&self.weights[self.span(a)], &self.weights[self.span(b)]);
+        let mut dot = 0;
+        for_each_shared(self.entries(a), self.entries(b), |i, j| {
+            dot += u128::from(a_weights[i]) * u128::from(b_weights[j]);
+        });
+        dot
+    }
+}
+
+/// Calls `visit` with the positions in `a` and in `b` of each column that both have.
+/// The time follows the shorter of the two.
+#[inline]
+pub(super) fn for_each_shared(a: &[Entry], b: &[Entry], mut visit: impl FnMut(usize, usize)) {
+    let swapped = a.len() > b.len();
+    let (short, long) = if swapped { (b, a) } else { (a, b) };
+    let is_far_longer = long.len() > 8 * short.len();
+    let mut j = 0;
+    for (i, entry) in short.iter().enumerate() {
+        let is_before = |other: &Entry| other.column < entry.column;
+        j += match is_far_longer {
+            true => long[j..].partition_point(is_before),
+            false => long[j..].iter().take_while(|other| is_before(other)).count(),
+        };
+        match long.get(j) {
+            None => return,
+            Some(other) if other.column != entry.column => {}
+            Some(_) if swapped => visit(j, i),
+            Some(_) => visit(i, j),
+        }
+    }
+}
+
+const UNSHARED: u32 = u32::MAX;
+
+/// The new number of each column, how many are shared, and how many entries those have.
+fn rank_columns(table: &Table) -> (Vec<u32>, usize, usize) {
+    let mut ranks = vec![0u32; table.width];
+    for (&column, &weight) in table.columns.iter().zip(&table.weights) {
+        ranks[column as usize] += u32::from(weight > 0);
+    }
+    let mut next_rank = vec![0u32; table.len() + 2];
+    let mut shared = 0;
+    for &rows in ranks.iter().filter(|&&rows| rows > 1) {
+        next_rank[rows as usize] += 1;
+        shared += rows as usize;
+    }
+    counts_to_starts(&mut next_rank);
+    for rank in &mut ranks {
+        let next = &mut next_rank[*rank as usize];
+        *rank = if *rank > 1 { std::mem::replace(next, *next + 1) } else { UNSHARED };
+    }
+    (ranks, next_rank[table.len() + 1] as usize, shared)
+}
+
+fn product_reaches(left: [u128; 3], right: [u128; 3]) -> bool {
+    let small = |factors: [u128; 3]| factors.into_iter().try_fold(1u128, u128::checked_mul);
+    let large = |factors: [u128; 3]| factors.into_iter().map(BigUint::from).product::<BigUint>();
+    match (small(left), small(right)) {
+        (Some(left), Some(right)) => left >= right,
+        _ => large(left) >= large(right),
+    }
+}
+
+/// The same as `as f64`, which for a `u128` is a slow call.
+fn to_f64(number: u128) -> f64 {
+    i64::try_from(number).map_or_else(|_| number as f64, |small| small as f64)
+}
