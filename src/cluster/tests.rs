@@ -142,15 +142,14 @@ fn each_merge_joins_a_closest_pair_until_none_reaches_the_threshold() {
                 assert!(link.similarity > closest(&table, &labels) - 1e-5, "seed {seed}, {linkage:?}");
                 let [a_size, b_size] =
                     [a, b].map(|root| labels.iter().filter(|&&l| l == root).count() as f64);
-                for other in 0..table.len() {
-                    let (to_a, to_b) = (table[a][other], table[b][other]);
-                    table[a][other] = match linkage {
-                        Linkage::Single => to_a.max(to_b),
-                        Linkage::Average => (a_size * to_a + b_size * to_b) / (a_size + b_size),
-                        Linkage::Complete => to_a.min(to_b),
+                for row in &mut table {
+                    row[a] = match linkage {
+                        Linkage::Single => row[a].max(row[b]),
+                        Linkage::Average => (a_size * row[a] + b_size * row[b]) / (a_size + b_size),
+                        Linkage::Complete => row[a].min(row[b]),
                     };
-                    table[other][a] = table[a][other];
                 }
+                table[a] = table.iter().map(|row| row[a]).collect();
                 labels.iter_mut().filter(|label| **label == b).for_each(|label| *label = a);
             }
             assert!(closest(&table, &labels) < threshold.to_f64() - 1e-10, "seed {seed}, {linkage:?}");

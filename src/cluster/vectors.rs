@@ -286,5 +286,10 @@ fn product_reaches(left: [u128; 3], right: [u128; 3]) -> bool {
 
 /// The same as `as f64`, which for a `u128` is a slow call.
 fn to_f64(number: u128) -> f64 {
-    i64::try_from(number).map_or_else(|_| number as f64, |small| small as f64)
+    #[cold]
+    #[inline(never)]
+    fn large(number: u128) -> f64 {
+        number as f64
+    }
+    i64::try_from(number).map_or_else(|_| large(number), |small| small as f64)
 }
