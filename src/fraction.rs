@@ -12,6 +12,8 @@ pub struct Fraction {
 }
 
 impl Fraction {
+    pub const ZERO: Self = Self { numerator: 0, denominator: 1 };
+
     /// `None` unless the fraction lies between 0 and 1.
     pub fn new(numerator: u64, denominator: u64) -> Option<Self> {
         (denominator > 0 && numerator <= denominator).then_some(Self { numerator, denominator })

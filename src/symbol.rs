@@ -1,10 +1,12 @@
 //! Interning: each distinct symbol, or run of symbols, gets a small dense number.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+
+use crate::sort::sort_by;
 
 pub type SymbolId = u32;
 
@@ -18,13 +20,15 @@ pub type Alphabet = Interner<String>;
 pub type Runs = Interner<Vec<SymbolId>>;
 
 /// A buffer that holds interned values end to end.
-pub trait Arena: Default {
+pub trait Arena: Default + Sync {
     type Value: ?Sized + Ord;
     /// Returns the length of the buffer afterwards.
     fn append(&mut self, value: &Self::Value) -> usize;
     fn slice(&self, range: Range<usize>) -> &Self::Value;
     fn holds_at(&self, range: Range<usize>, value: &Self::Value) -> bool;
     fn hash(state: &RandomState, value: &Self::Value) -> u64;
+    /// The start of a value as a number that sorts as the value does, unless it ties.
+    fn prefix(value: &Self::Value) -> u128;
 }
 
 impl Arena for String {
@@ -47,7 +51,13 @@ impl Arena for String {
 
     #[inline]
     fn hash(state: &RandomState, value: &str) -> u64 {
-        state.hash_one(value)
+        let mut hasher = state.build_hasher();
+        hasher.write(value.as_bytes());
+        hasher.finish()
+    }
+
+    fn prefix(value: &str) -> u128 {
+        u128::from_be_bytes(std::array::from_fn(|index| value.as_bytes().get(index).copied().unwrap_or(0)))
     }
 }
 
@@ -72,6 +82,10 @@ impl Arena for Vec<SymbolId> {
     #[inline]
     fn hash(state: &RandomState, value: &[SymbolId]) -> u64 {
         state.hash_one(value)
+    }
+
+    fn prefix(value: &[SymbolId]) -> u128 {
+        (0..4).fold(0, |prefix, index| prefix << 32 | u128::from(value.get(index).copied().unwrap_or(0)))
     }
 }
 
@@ -124,14 +138,27 @@ impl<A: Arena> Interner<A> {
     /// The same values numbered in ascending order, and the new number of each old one.
     /// What is computed on those numbers does not depend on the order of the input.
     pub fn sorted(&self) -> (Self, Vec<u32>) {
-        let mut order: Vec<u32> = (0..self.len() as u32).collect();
-        order.sort_unstable_by_key(|&id| self.get(id));
-        let mut sorted = Self::default();
+        let mut order: Vec<(u128, u32)> = self.iter().map(A::prefix).zip(0..).collect();
+        sort_by(&mut order, |a, b| a.0.cmp(&b.0).then_with(|| self.get(a.1).cmp(self.get(b.1))));
+        let mut sorted = Self { table: self.table.clone(), state: self.state.clone(), ..Self::default() };
         let mut renumbered = vec![0; order.len()];
-        for id in order {
-            renumbered[id as usize] = sorted.intern(self.get(id));
+        for (new, (_, old)) in (0..).zip(order) {
+            renumbered[old as usize] = new;
+            sorted.bounds.push(sorted.arena.append(self.get(old)));
         }
+        sorted.table.iter_mut().for_each(|id| *id = renumbered[*id as usize]);
         (sorted, renumbered)
+    }
+
+    /// All values of the parts in ascending order, and for each part the new number of each old one.
+    pub fn union(parts: Vec<Self>) -> (Self, Vec<Vec<u32>>) {
+        let mut parts = parts.into_iter();
+        let Some(mut all) = parts.next() else { return Default::default() };
+        let mut numbers = vec![(0..all.len() as u32).collect::<Vec<_>>()];
+        numbers.extend(parts.map(|part| part.iter().map(|value| all.intern(value)).collect()));
+        let (sorted, renumbered) = all.sorted();
+        numbers.iter_mut().flatten().for_each(|id| *id = renumbered[*id as usize]);
+        (sorted, numbers)
     }
 
     #[inline]
@@ -152,4 +179,13 @@ impl<A: Arena> Interner<A> {
 #[inline]
 fn span(bounds: &[usize], id: u32) -> Range<usize> {
     bounds[id as usize]..bounds[id as usize + 1]
+}
+
+/// The entry for a number in a table that grows as new numbers are given out.
+#[inline]
+pub fn grown_to<T: Default>(table: &mut Vec<T>, id: u32) -> &mut T {
+    if table.len() <= id as usize {
+        table.resize_with(id as usize + 1, T::default);
+    }
+    &mut table[id as usize]
 }

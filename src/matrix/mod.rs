@@ -49,6 +49,7 @@ impl Matrix {
             kept[row[0].symbol as usize] = keep(row);
         }
         self.cells.retain(|cell| kept[cell.symbol as usize]);
+        self.cells.shrink_to_fit();
     }
 }
 

@@ -1,0 +1,133 @@
+//! Counting distinct fragments.
+
+use std::cmp::Reverse;
+
+use super::telling::Chance;
+use crate::error::{Result, add_counts};
+use crate::fraction::Fraction;
+use crate::sort::sort_by;
+use crate::symbol::{Alphabet, Arena, Runs, SymbolId, grown_to};
+
+/// Fragments are counted apart in each scope, such as a group. Scopes are numbered from 0.
+#[derive(Default)]
+pub struct Census {
+    alphabet: Alphabet,
+    /// Each is a scope followed by symbols.
+    fragments: Runs,
+    tallies: Vec<Tally>,
+    sequences_in_scope: Vec<u64>,
+    /// Kept only if the most telling fragments will be asked for.
+    chance: Option<Chance>,
+    source: Source,
+    key: Vec<SymbolId>,
+}
+
+/// The sequence whose fragments are being added.
+#[derive(Default)]
+struct Source {
+    number: u64,
+    scope: u32,
+    copies: u64,
+    symbols: Vec<SymbolId>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: u64,
+    support: u64,
+    last_source: u64,
+}
+
+/// A distinct fragment.
+#[derive(Clone, Copy)]
+pub struct Counted {
+    id: u32,
+    pub scope: u32,
+    pub count: u64,
+    /// How many sequences gave it.
+    pub support: u64,
+}
+
+impl Census {
+    /// A census that can also find the [`Census::most_telling`] fragments, from all runs up to that length.
+    pub fn with_chance(longest_run: usize) -> Self {
+        Self { chance: Some(Chance::new(longest_run)), ..Self::default() }
+    }
+
+    /// Begins the next sequence.
+    pub fn add_source<'a>(
+        &mut self,
+        scope: u32,
+        symbols: impl Iterator<Item = &'a str>,
+        copies: u64,
+    ) -> Result<()> {
+        let source = &mut self.source;
+        (source.number, source.scope, source.copies) = (source.number + 1, scope, copies);
+        source.symbols.clear();
+        source.symbols.extend(symbols.map(|symbol| self.alphabet.intern(symbol)));
+        let sequences = grown_to(&mut self.sequences_in_scope, scope);
+        *sequences = add_counts(*sequences, copies)?;
+        self.chance.as_mut().map_or(Ok(()), |chance| chance.add(scope, &source.symbols, copies))
+    }
+
+    /// Counts a fragment of the last sequence, given by the places of its symbols.
+    #[inline]
+    pub fn add_fragment(&mut self, runs: &[std::ops::Range<usize>]) -> Result<()> {
+        let source = &self.source;
+        self.key.clear();
+        self.key.push(source.scope);
+        runs.iter().for_each(|run| self.key.extend_from_slice(&source.symbols[run.clone()]));
+        let tally = grown_to(&mut self.tallies, self.fragments.intern(&self.key));
+        tally.count = add_counts(tally.count, source.copies)?;
+        if std::mem::replace(&mut tally.last_source, source.number) != source.number {
+            tally.support += source.copies;
+        }
+        Ok(())
+    }
+
+    pub fn symbols(&self, fragment: &Counted) -> impl Iterator<Item = &str> {
+        self.ids(fragment).iter().map(|&id| self.alphabet.get(id))
+    }
+
+    /// The fragments that at least `coverage` of their scope's sequences gave: the highest count first,
+    /// ties bytewise, and then by the `rank` of their scope.
+    pub fn by_count(&self, coverage: Fraction, rank: &[u32]) -> Vec<Counted> {
+        let (_, place) = self.alphabet.sorted();
+        let places = |fragment: &Counted| self.ids(fragment).iter().map(|&id| place[id as usize]);
+        let (mut start, mut keyed) = (Vec::new(), Vec::new());
+        for ((id, key), tally) in (0..).zip(self.fragments.iter()).zip(&self.tallies) {
+            let fragment = Counted { id, scope: key[0], count: tally.count, support: tally.support };
+            if coverage.is_reached_by(fragment.support, self.sequences_in_scope[fragment.scope as usize]) {
+                start.clear();
+                start.extend(places(&fragment).take(4));
+                keyed.push(((Reverse(fragment.count), Vec::prefix(&start)), fragment));
+            }
+        }
+        sort_by(&mut keyed, |(a_key, a), (b_key, b)| {
+            let by_scope = || rank[a.scope as usize].cmp(&rank[b.scope as usize]);
+            a_key.cmp(b_key).then_with(|| places(a).cmp(places(b))).then_with(by_scope)
+        });
+        keyed.into_iter().map(|(_, fragment)| fragment).collect()
+    }
+
+    /// The `most` best fragments of each scope, with the scopes in the order of `rank`.
+    /// Ties keep the order of `fragments`. The census must have been made [`Census::with_chance`].
+    pub fn most_telling(&self, fragments: &[Counted], most: usize, rank: &[u32]) -> Vec<Counted> {
+        let chance = self.chance.as_ref().expect("a census made with chance");
+        let score = |fragment: &Counted| {
+            fragment.support as f64 * chance.log_lift(fragment.scope, self.ids(fragment), fragment.count)
+        };
+        let mut scored: Vec<(u32, f64, usize)> = fragments
+            .iter()
+            .zip(0..)
+            .map(|(fragment, index)| (rank[fragment.scope as usize], score(fragment), index))
+            .collect();
+        sort_by(&mut scored, |a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2)));
+        let best = scored.chunk_by(|a, b| a.0 == b.0).flat_map(|scope| scope.iter().take(most));
+        best.map(|&(_, _, index)| fragments[index]).collect()
+    }
+
+    fn ids(&self, fragment: &Counted) -> &[SymbolId] {
+        &self.fragments.get(fragment.id)[1..]
+    }
+}

@@ -1,0 +1,241 @@
+//! Sequences held back until their label is known.
+//!
+//! Each is kept as the bytes that will be written, with a gap for the label, so it is parsed only once.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rayon::prelude::*;
+
+use super::{Reader, Scratch, Sequence, SequenceWriter, Value};
+use crate::error::Result;
+use crate::progress;
+use crate::stream::sink::Outlet;
+use crate::stream::spool::{Disk, Page, Spool, Window};
+
+/// Each thread that sorts holds two pages.
+const MOST_SORTERS: usize = 2;
+const WINDOW_SIZES: (usize, usize) = (4 << 10, 256 << 10);
+
+/// Stands before each record.
+#[derive(Clone, Copy)]
+struct Tag {
+    worker: u32,
+    key: u32,
+    gap: u32,
+    length: u32,
+}
+
+impl Tag {
+    const SIZE: usize = 16;
+
+    #[inline]
+    fn read(bytes: &[u8]) -> Self {
+        let (words, _) = bytes[..Self::SIZE].as_chunks();
+        let [worker, key, gap, length] = [0, 1, 2, 3].map(|index| u32::from_ne_bytes(words[index]));
+        Self { worker, key, gap, length }
+    }
+
+    #[inline]
+    fn write(self, bytes: &mut [u8]) {
+        let words = [self.worker, self.key, self.gap, self.length].map(u32::to_ne_bytes);
+        bytes[..Self::SIZE].copy_from_slice(words.as_flattened());
+    }
+
+    /// Of the tag and its record together.
+    #[inline]
+    fn extent(self) -> usize {
+        Self::SIZE + self.length as usize
+    }
+}
+
+/// Which label each key stands for, and how each label is written.
+pub struct Labels {
+    /// By worker, then by key.
+    of_key: Vec<Vec<u32>>,
+    spelled: Vec<u8>,
+    bounds: Vec<usize>,
+}
+
+impl Labels {
+    /// `of_key` holds places in `values`.
+    pub fn new<'a>(
+        writer: &SequenceWriter,
+        of_key: Vec<Vec<u32>>,
+        values: impl IntoIterator<Item = Value<'a>>,
+    ) -> Result<Self> {
+        let (mut spelled, mut bounds) = (Vec::new(), vec![0]);
+        for value in values {
+            writer.write_added(&[value], &mut spelled)?;
+            bounds.push(spelled.len());
+        }
+        Ok(Self { of_key, spelled, bounds })
+    }
+
+    #[inline]
+    fn of(&self, tag: Tag) -> u32 {
+        self.of_key[tag.worker as usize][tag.key as usize]
+    }
+
+    #[inline]
+    fn spelled(&self, label: u32) -> &[u8] {
+        &self.spelled[self.bounds[label as usize]..self.bounds[label as usize + 1]]
+    }
+}
+
+pub struct Backlog {
+    spool: Spool,
+}
+
+impl Backlog {
+    /// Reads all sequences. `writer` adds one field, the label. Each worker gives each of its sequences
+    /// a key of its own choosing, and its state comes back so that the keys can be given labels.
+    pub fn hold<S: Send + Default>(
+        reader: Reader,
+        writer: &SequenceWriter,
+        budget: usize,
+        key: impl Fn(&mut S, &Sequence) -> Result<u32> + Sync,
+    ) -> Result<(Self, Vec<S>)> {
+        let mut spool = Spool::new(budget);
+        let start = |worker| (worker as u32, S::default(), Scratch::default());
+        let states = reader.map_sequences(&mut spool, start, |(worker, state, scratch), sequence, out| {
+            let (frame, key) = (writer.frame(sequence, scratch)?, key(state, sequence)?);
+            out.bytes.extend_from_slice(&[0; Tag::SIZE]);
+            let (start, mut gap) = (out.bytes.len(), 0);
+            frame.write_around(
+                std::slice::from_ref(&(0..sequence.symbols.len())),
+                &mut out.bytes,
+                |bytes| {
+                    gap = (bytes.len() - start) as u32;
+                    Ok(())
+                },
+            )?;
+            let length = u32::try_from(out.bytes.len() - start)
+                .expect("the limit on lines keeps a record under 4 GiB");
+            Tag { worker: *worker, key, gap, length }.write(&mut out.bytes[start - Tag::SIZE..]);
+            out.end_record()
+        })?;
+        Ok((Self { spool }, states.into_iter().map(|(_, state, _)| state).collect()))
+    }
+
+    pub fn write_in_input_order(self, labels: &Labels, out: &mut Outlet) -> Result<()> {
+        progress::stage("writing", Some(self.spool.pages.len() as u64));
+        for page in &self.spool.pages {
+            Cursor::new(page, WINDOW_SIZES.1).write_while(&self.spool.disk, labels, |_| true, out)?;
+            progress::advance(1);
+        }
+        Ok(())
+    }
+
+    /// Sorts each page by label, so that the pages can be read side by side.
+    pub fn by_label<'a>(&'a mut self, labels: &'a Labels) -> Result<ByLabel<'a>> {
+        let Spool { pages, disk, budget, .. } = &mut self.spool;
+        progress::stage("sorting", Some(pages.len() as u64));
+        let share = pages.len().div_ceil(MOST_SORTERS);
+        if share == pages.len() {
+            sort_pages(pages, disk, labels)?;
+        } else {
+            pages.par_chunks_mut(share).try_for_each(|pages| sort_pages(pages, disk, labels))?;
+        }
+        progress::stage("writing", Some(pages.iter().map(|page| page.length() as u64).sum()));
+        let window = (*budget / 2 / pages.len().max(1)).clamp(WINDOW_SIZES.0, WINDOW_SIZES.1);
+        let cursors = pages.iter().map(|page| Cursor::new(page, window)).collect();
+        Ok(ByLabel { disk, labels, cursors, next: (0..pages.len()).map(|page| Reverse((0, page))).collect() })
+    }
+}
+
+fn sort_pages(pages: &mut [Page], disk: &Disk, labels: &Labels) -> Result<()> {
+    let (mut window, mut order, mut sorted) = (Window::default(), Vec::new(), Vec::new());
+    for page in pages {
+        window.reset();
+        let bytes = window.view(disk, page, 0..page.length(), 0)?;
+        order.clear();
+        let mut at = 0;
+        while at < bytes.len() {
+            let tag = Tag::read(&bytes[at..]);
+            order.push(u64::from(labels.of(tag)) << 32 | at as u64);
+            at += tag.extent();
+        }
+        if !order.is_sorted() {
+            order.sort_unstable();
+            sorted.clear();
+            sorted.reserve_exact(bytes.len());
+            for record in order.iter().map(|&entry| &bytes[entry as u32 as usize..]) {
+                sorted.extend_from_slice(&record[..Tag::read(record).extent()]);
+            }
+            disk.replace(page, &mut sorted)?;
+        }
+        progress::advance(1);
+    }
+    Ok(())
+}
+
+/// A backlog that is written one label after the other.
+pub struct ByLabel<'a> {
+    disk: &'a Disk,
+    labels: &'a Labels,
+    cursors: Vec<Cursor<'a>>,
+    /// Each page that has records left, under a label no higher than that of its next record.
+    next: BinaryHeap<Reverse<(u32, usize)>>,
+}
+
+impl ByLabel<'_> {
+    /// Writes the sequences of a label in input order. Call it for 0, 1, 2 and so on.
+    pub fn write(&mut self, label: u32, out: &mut Outlet) -> Result<()> {
+        while let Some(&Reverse((_, page))) = self.next.peek().filter(|Reverse((next, _))| *next == label) {
+            self.next.pop();
+            let cursor = &mut self.cursors[page];
+            let start = cursor.at;
+            let later = cursor.write_while(self.disk, self.labels, |next| next == label, out)?;
+            progress::advance((cursor.at - start) as u64);
+            self.next.extend(later.map(|later| Reverse((later, page))));
+        }
+        Ok(())
+    }
+}
+
+struct Cursor<'a> {
+    page: &'a Page,
+    at: usize,
+    window: Window,
+    window_size: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(page: &'a Page, window_size: usize) -> Self {
+        Self { page, at: 0, window: Window::default(), window_size }
+    }
+
+    /// Returns the first label that is not wanted, or `None` at the end of the page.
+    #[inline]
+    fn write_while(
+        &mut self,
+        disk: &Disk,
+        labels: &Labels,
+        wanted: impl Fn(u32) -> bool,
+        out: &mut Outlet,
+    ) -> Result<Option<u32>> {
+        while self.at < self.page.length() {
+            let tag = Tag::read(self.window.view(
+                disk,
+                self.page,
+                self.at..self.at + Tag::SIZE,
+                self.window_size,
+            )?);
+            let label = labels.of(tag);
+            if !wanted(label) {
+                return Ok(Some(label));
+            }
+            let record =
+                self.window.view(disk, self.page, self.at..self.at + tag.extent(), self.window_size)?;
+            let (before, after) = record[Tag::SIZE..].split_at(tag.gap as usize);
+            out.bytes.extend_from_slice(before);
+            out.bytes.extend_from_slice(labels.spelled(label));
+            out.bytes.extend_from_slice(after);
+            out.end_record()?;
+            self.at += tag.extent();
+        }
+        self.window = Window::default();
+        Ok(None)
+    }
+}

@@ -1,0 +1,204 @@
+//! Telling an input's format from its start, and refusing what would be misread.
+
+use super::tsv::Header;
+use super::{Format, json, usual};
+use crate::error::{Error, Result, excerpt};
+
+/// How far to look for a tab, past lines that could be one-symbol sequences or something else.
+const LOOK_AHEAD: usize = 4 << 20;
+/// How many lines may stand above the header of an event table.
+const TITLE_LINES: usize = 10;
+const OR_TSV: &str = "If it really is TSV with one sequence a line, say --from tsv";
+
+#[derive(Clone, Debug)]
+pub enum Syntax {
+    Jsonl,
+    Tsv(Option<Header>),
+}
+
+/// Is shown the lines of an input one by one, blank lines aside.
+pub struct Detector {
+    forced: Option<Format>,
+    field: String,
+    lines: usize,
+    bytes: usize,
+    settled: Option<Syntax>,
+    /// A line with tabs between its columns has been seen.
+    has_tabs: bool,
+    /// The line before looked like the header of an event table with this many columns.
+    event_header: Option<(usize, Error)>,
+    /// Why to refuse the input, unless tabs show that it is TSV after all.
+    suspicion: Option<Error>,
+    /// Lines have been handed on as TSV.
+    released: bool,
+}
+
+impl Detector {
+    pub fn new(forced: Option<Format>, field: &str) -> Self {
+        let (settled, event_header, suspicion) = (None, None, None);
+        let field = field.to_owned();
+        Self {
+            forced,
+            field,
+            lines: 0,
+            bytes: 0,
+            settled,
+            has_tabs: false,
+            event_header,
+            suspicion,
+            released: false,
+        }
+    }
+
+    /// Whether further lines can change nothing.
+    pub fn is_done(&self) -> bool {
+        let past_titles = self.has_tabs && self.lines > TITLE_LINES && self.event_header.is_none();
+        self.settled.is_some() || past_titles || self.bytes > LOOK_AHEAD
+    }
+
+    /// `place` puts the file and the line into an error.
+    pub fn see(&mut self, line: &[u8], place: impl Fn(Error) -> Error) -> Result<()> {
+        self.lines += 1;
+        self.bytes += line.len() + 1;
+        let text = String::from_utf8_lossy(line);
+        if self.lines == 1 {
+            self.settled = self.by_first_line(line, &text).map_err(&place)?;
+            if self.settled.is_some() {
+                return Ok(());
+            }
+        }
+        let width = text.split('\t').count();
+        if let Some((_, refusal)) = self.event_header.take().filter(|(columns, _)| *columns == width) {
+            return Err(refusal);
+        }
+        if self.lines <= TITLE_LINES && is_event_header(&text) {
+            let refusal = format!("this is a table with one event a row; read it with seq-import. {OR_TSV}");
+            self.event_header = Some((width, place(Error::new(refusal))));
+        }
+        if self.has_tabs || has_tabs_between_columns(&text) {
+            (self.has_tabs, self.suspicion) = (true, None);
+        } else if text.contains('"') && json::is_record(&text) {
+            if self.released {
+                return Err(place(Error::new(
+                    "this line is JSON, but those before it are not; say --from jsonl",
+                )));
+            }
+            self.settled = Some(Syntax::Jsonl);
+        } else if self.suspicion.is_none() {
+            self.suspicion = suspicion(text.trim_matches('\t')).map(|why| place(Error::new(why)));
+        }
+        Ok(())
+    }
+
+    /// How to read the lines seen so far, or `None` if that takes more lines.
+    pub fn verdict(&mut self, at_end: bool) -> Result<Option<Syntax>> {
+        if self.settled.is_some() {
+            return Ok(self.settled.clone());
+        }
+        if self.event_header.is_some() || self.suspicion.is_some() {
+            if !at_end && !self.is_done() {
+                return Ok(None);
+            }
+            let header = self.event_header.take().filter(|_| self.lines == 1).map(|(_, refusal)| refusal);
+            if let Some(refusal) = header.or(self.suspicion.take()) {
+                return Err(refusal);
+            }
+        }
+        self.released |= self.lines > 0;
+        Ok(Some(Syntax::Tsv(None)))
+    }
+
+    fn by_first_line(&self, line: &[u8], text: &str) -> Result<Option<Syntax>> {
+        if self.forced == Some(Format::Jsonl) {
+            return Ok(Some(Syntax::Jsonl));
+        }
+        let header = Header::parse(line, &self.field);
+        if let Some(header) = &header {
+            header.check()?;
+        }
+        if header.is_some() || self.forced.is_some() {
+            return Ok(Some(Syntax::Tsv(header)));
+        }
+        // A bracket that is a column of its own is a symbol.
+        let (first, has_tab) = text.split_once('\t').map_or((text, false), |(first, _)| (first, true));
+        let opens_with_symbol = has_tab && matches!(first, "[" | "{");
+        if !opens_with_symbol && json::is_record(text) {
+            return Ok(Some(Syntax::Jsonl));
+        }
+        if let Some(refusal) = foreign(text, &self.field) {
+            return Err(Error::new(refusal));
+        }
+        let is_broken_json =
+            !has_tab && ["[\"", "{\"", "['", "{'"].iter().any(|start| text.trim().starts_with(start));
+        Ok(is_broken_json.then_some(Syntax::Jsonl))
+    }
+}
+
+/// What a first line shows to be something else, whatever follows.
+fn foreign(line: &str, field: &str) -> Option<String> {
+    let columns: Vec<&str> =
+        line.trim_end().split('\t').map(|column| column.trim_matches(['"', ' '])).collect();
+    let (first, last) = (columns[0], columns[columns.len() - 1]);
+    let is = |column: &str, name: &str| column.eq_ignore_ascii_case(name);
+    let is_bare_header = (is(first.trim_start_matches('#'), "id") && is(last, field))
+        || ["symbol\tleft\tright", "symbol\tcluster"].iter().any(|names| line.starts_with(names));
+    Some(if line.contains('\0') {
+        "this is not UTF-8 text; unpack it, export it as text, or name its encoding with seq-import --encoding".into()
+    } else if line.contains('\r') && !line.contains("\r\t") && line.matches('\r').count() > 1 {
+        format!("the lines end in carriage returns alone; pass them through tr '\\r' '\\n'. {OR_TSV}")
+    } else if line.starts_with("<?xml") || line.starts_with("<log ") || line.starts_with("<log>") {
+        "this is XML; read an XES log with seq-import".into()
+    } else if is_bare_header {
+        format!("this looks like a header; begin it with # and leave out any quotes. {OR_TSV}")
+    } else if columns.len() > 1
+        && (is(first, "#id") || line.starts_with("#group\t") || line.starts_with("#cluster\t"))
+    {
+        format!(
+            "the header does not end in {}; name the symbols' column with --field. {OR_TSV}",
+            excerpt(field)
+        )
+    } else {
+        return None;
+    })
+}
+
+/// Why a line without tabs may be something else than one symbol.
+fn suspicion(line: &str) -> Option<String> {
+    let line = line.trim();
+    let what = if line.starts_with(['[', '{']) && line.ends_with(['[', '{', ',']) {
+        "part of one JSON document; read it with seq-import --from json"
+    } else if line.starts_with(['[', '{']) && line.contains([',', '"']) {
+        "broken JSON; mend it, or say --from jsonl --skip-bad"
+    } else if line.contains('\r') {
+        "lines that end in carriage returns alone; pass them through tr '\\r' '\\n'"
+    } else if line.contains([',', ';', '|']) {
+        "CSV; read it with seq-import, or with seq-import --from wide if each row is a sequence"
+    } else if line.contains(char::is_whitespace) {
+        "words; read them with seq-import --from words"
+    } else {
+        return None;
+    };
+    Some(format!("there are no tabs, and {} looks like {what}. {OR_TSV}", excerpt(line)))
+}
+
+/// Tabs that indent or pad a line say nothing, and nor do those in a quoted field of a CSV.
+fn has_tabs_between_columns(line: &str) -> bool {
+    line.trim().split_once('\t').is_some_and(|(first, _)| {
+        let opens_field = first.contains(",\"") || first.contains(";\"");
+        !(opens_field && first.matches('"').count() % 2 == 1)
+    })
+}
+
+fn is_event_header(line: &str) -> bool {
+    const MOST_COLUMNS: usize = 1000;
+    let separators: &[char] = if line.contains('\t') { &['\t'] } else { &[',', ';', '|'] };
+    let mut columns: Vec<&str> =
+        line.split(separators).filter(|name| !name.is_empty()).take(MOST_COLUMNS).collect();
+    let has = |names| columns.iter().any(|column| usual::rank(names, column).is_some());
+    // Source code has `case` and `event` too, but also punctuation and repeats.
+    let has_names = has(usual::CASE) && has(usual::SYMBOL);
+    columns.sort_unstable();
+    has_names
+        && columns.iter().all(|column| column.contains(char::is_alphanumeric))
+        && columns.windows(2).all(|pair| pair[0] != pair[1])
+}

@@ -1,0 +1,229 @@
+//! A line of JSON as a record.
+//!
+//! Punctuation, integers and strings without escapes are scanned here, which keeps symbols as slices
+//! of the line. Everything else is left to `serde_json`, and so is the wording of syntax errors.
+
+use std::borrow::Cow;
+
+use serde::de::IgnoredAny;
+
+use super::sequence::{Parsed, Span, Text};
+use super::{Field, Format, Value, scan};
+use crate::error::{Error, Result, excerpt};
+
+/// `field` is the key of the symbols, if a sequence is looked for.
+#[inline]
+pub fn parse<'a>(text: Text<'a>, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
+    let mut scanner = Scanner { text, at: 0 };
+    match scanner.next() {
+        b'[' => scanner.symbols(parsed)?,
+        b'{' => scanner.object(field, parsed)?,
+        _ => return Err(scanner.malformed()),
+    }
+    scanner.peek();
+    if scanner.at < text.line.len() { Err(scanner.malformed()) } else { Ok(()) }
+}
+
+pub fn is_record(line: &str) -> bool {
+    line.trim_start().starts_with(['[', '{']) && serde_json::from_str::<IgnoredAny>(line).is_ok()
+}
+
+struct Scanner<'a> {
+    text: Text<'a>,
+    at: usize,
+}
+
+impl<'a> Scanner<'a> {
+    /// Zero past the end.
+    #[inline(always)]
+    fn byte(&self, at: usize) -> u8 {
+        self.text.line.as_bytes().get(at).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn peek(&mut self) -> u8 {
+        loop {
+            match self.byte(self.at) {
+                b' ' | b'\t' | b'\r' => self.at += 1,
+                byte => return byte,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> u8 {
+        let byte = self.peek();
+        self.at += 1;
+        byte
+    }
+
+    /// Passes the comma or `close` after an item, and says whether another item follows.
+    #[inline(always)]
+    fn continues(&mut self, close: u8) -> Result<bool> {
+        match self.next() {
+            b',' => Ok(true),
+            byte if byte == close => Ok(false),
+            _ => Err(self.malformed()),
+        }
+    }
+
+    /// Passes a string that has no escapes, if one starts here, and returns where its content lies.
+    #[inline(always)]
+    fn plain_string(&mut self) -> Option<(usize, usize)> {
+        if self.byte(self.at) != b'"' {
+            return None;
+        }
+        let start = self.at + 1;
+        let end = scan::escaped_in_json(self.text.padded, start);
+        (self.byte(end) == b'"').then(|| {
+            self.at = end + 1;
+            (start, end)
+        })
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Result<Value<'a>> {
+        let (first, line) = (self.peek(), self.text.line);
+        if let Some((start, end)) = self.plain_string() {
+            return Ok(Value::Text(&line[start..end]));
+        }
+        let start = self.at;
+        while self.byte(self.at).is_ascii_digit() {
+            self.at += 1;
+        }
+        let is_integer = self.at == start + 1 || (self.at > start && first != b'0');
+        if is_integer && !matches!(self.byte(self.at), b'.' | b'e' | b'E') {
+            return Ok(Value::Json(&line[start..self.at]));
+        }
+        if line[start..].starts_with("null") {
+            self.at += "null".len();
+            return Ok(Value::Null);
+        }
+        self.other_value(start)
+    }
+
+    fn other_value(&mut self, start: usize) -> Result<Value<'a>> {
+        let rest = &self.text.line[start..];
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        if !matches!(values.next(), Some(Ok(_))) {
+            return Err(self.malformed());
+        }
+        self.at = start + values.byte_offset();
+        Ok(Value::Json(&rest[..values.byte_offset()]))
+    }
+
+    /// The rest of an array.
+    #[inline]
+    fn symbols(&mut self, parsed: &mut Parsed<'a>) -> Result<()> {
+        (parsed.has_symbols, parsed.verbatim) = (true, Some(Format::Jsonl));
+        if self.peek() == b']' {
+            self.at += 1;
+            return Ok(());
+        }
+        loop {
+            match self.plain_string() {
+                Some((start, end)) => parsed.symbols.spans.push(Span::new(start, end)),
+                None => self.other_symbol(parsed)?,
+            }
+            match self.byte(self.at) {
+                b',' => self.at += 1,
+                b']' => break self.at += 1,
+                _ if self.continues(b']')? => parsed.verbatim = None,
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// A symbol that is not written the way that the tools write it.
+    fn other_symbol(&mut self, parsed: &mut Parsed<'a>) -> Result<()> {
+        parsed.verbatim = None;
+        let symbols = &mut parsed.symbols;
+        let number = symbols.spans.len() + 1;
+        match self.value()? {
+            Value::Text(text) => symbols.spans.push(Span::new(self.at - 1 - text.len(), self.at - 1)),
+            Value::Json(json) if json.starts_with('"') => {
+                if symbols.text.is_empty() {
+                    symbols.text.push_str(self.text.line);
+                }
+                symbols.push(&unescape(json)?);
+            }
+            Value::Json(json) if json.starts_with(['[', '{']) => {
+                return Err(Error::bad_record(format_args!(
+                    "symbol {number} is a nested value; make it a string, or if this is one JSON document, \
+                     read it with seq-import --from json"
+                )));
+            }
+            Value::Json(json) => symbols.spans.push(Span::new(self.at - json.len(), self.at)),
+            _ => {
+                return Err(Error::bad_record(format_args!(
+                    "symbol {number} is null; make it a string or remove it"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The rest of an object.
+    #[inline]
+    fn object(&mut self, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
+        if self.peek() == b'}' {
+            self.at += 1;
+            return Ok(());
+        }
+        loop {
+            let name = self.key()?;
+            let (is_symbols, is_id) = (field == Some(&name), field.is_some() && name == "id");
+            if (is_symbols && parsed.has_symbols) || (is_id && parsed.id.is_some()) {
+                return Err(Error::bad_record(format_args!(
+                    "the key {} occurs twice; keep one",
+                    excerpt(&name)
+                )));
+            } else if is_symbols && self.peek() == b'[' {
+                self.at += 1;
+                self.symbols(parsed)?;
+            } else if is_id {
+                parsed.id = Some(self.value()?);
+            } else {
+                parsed.fields.push(Field { name, value: self.value()? });
+            }
+            if !self.continues(b'}')? {
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn key(&mut self) -> Result<Cow<'a, str>> {
+        let name = match self.value()? {
+            Value::Text(name) => name.into(),
+            Value::Json(json) if json.starts_with('"') => unescape(json)?.into(),
+            _ => return Err(self.malformed()),
+        };
+        if self.next() == b':' { Ok(name) } else { Err(self.malformed()) }
+    }
+
+    #[cold]
+    fn malformed(&self) -> Error {
+        let advice = "write one JSON array or object a line, or pass over it with --skip-bad";
+        Error::bad_record(match serde_json::from_str::<IgnoredAny>(self.text.line) {
+            Ok(_) => format!("{} is not a record; {advice}", excerpt(self.text.line)),
+            Err(error) if error.is_eof() => format!("the line ends in the middle of a JSON value; {advice}"),
+            Err(error) => format!("bad JSON at byte {}: {}; {advice}", error.column(), without_place(&error)),
+        })
+    }
+}
+
+fn unescape(json: &str) -> Result<String> {
+    serde_json::from_str(json).map_err(|error| {
+        Error::bad_record(format_args!(
+            "{} is not text: {}; mend its escapes",
+            excerpt(json),
+            without_place(&error)
+        ))
+    })
+}
+
+fn without_place(error: &serde_json::Error) -> String {
+    error.to_string().split(" at line ").next().unwrap_or_default().to_owned()
+}

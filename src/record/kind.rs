@@ -1,0 +1,58 @@
+//! The kinds of record, and what to say when a tool is given the wrong one.
+
+use crate::error::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Sequence,
+    Cell,
+    Member,
+    Grammar,
+    Merge,
+    Pair,
+    /// A line of the index of a folder of groups.
+    File,
+}
+
+impl Kind {
+    /// The kind, other than a sequence, that has fields of these names.
+    pub(super) fn with_fields(has: impl Fn(&str) -> bool) -> Option<Self> {
+        let telling: [(Self, &[&str]); 6] = [
+            (Self::Cell, &["symbol", "left", "right"]),
+            (Self::Member, &["symbol", "cluster"]),
+            (Self::Grammar, &["grammar"]),
+            (Self::Merge, &["cluster", "absorbed"]),
+            (Self::Pair, &["symbol", "other"]),
+            (Self::File, &["file", "group", "size"]),
+        ];
+        telling.into_iter().find(|(_, names)| names.iter().all(|name| has(name))).map(|(kind, _)| kind)
+    }
+
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Sequence => "sequences",
+            Self::Cell => "cells",
+            Self::Member => "members",
+            Self::Grammar => "grammars",
+            Self::Merge => "merges",
+            Self::Pair => "pairs",
+            Self::File => "the index of a folder",
+        }
+    }
+
+    pub fn instead_of(self, wanted: Self) -> Error {
+        let advice = match (self, wanted) {
+            (Self::Sequence, Self::Cell) => "put seq-matrix in between",
+            (Self::Sequence, Self::Member) => "put seq-cluster --members in between",
+            (Self::Sequence, Self::Grammar) => "put seq-infer in between",
+            (Self::Cell, Self::Member) => "put seq-cluster in between",
+            (Self::Cell, _) => "cells go to seq-matrix or seq-cluster, so leave out the step that made them",
+            (Self::Member, _) => "to label sequences with members, use seq-map --clusters MEMBERS",
+            (Self::Grammar, _) => "to check sequences against grammars, use seq-match GRAMMARS",
+            (Self::Merge, _) => "to draw merges, use seq-report",
+            (Self::File, _) => "name the files that it lists instead",
+            _ => "leave out the step that made them",
+        };
+        Error::new(format_args!("got {} where {} are needed; {advice}", self.plural(), wanted.plural()))
+    }
+}

@@ -1,0 +1,40 @@
+//! The kinds of record, read and written as JSON Lines, TSV and aligned tables.
+
+pub mod backlog;
+pub mod cells;
+mod chunk;
+mod chunker;
+mod detect;
+mod json;
+mod kind;
+pub mod labelled;
+pub mod members;
+mod output;
+mod reader;
+mod scan;
+mod sequence;
+mod sequence_writer;
+mod skipped;
+mod spelled;
+mod table;
+mod tsv;
+pub mod usual;
+mod value;
+
+pub use chunk::Chunk;
+pub use kind::Kind;
+pub use output::{Layout, Output, RecordWriter, write_records};
+pub use reader::{ReadOptions, Reader};
+pub use sequence::{Sequence, SymbolBuffer, Symbols};
+pub use sequence_writer::{Frame, Scratch, SequenceWriter};
+pub use skipped::BadRecords;
+pub use value::{Field, Record, Value};
+
+crate::named_enum! {
+    pub enum Format {
+        Jsonl = "jsonl",
+        Tsv = "tsv",
+        /// Aligned for people, and never read back.
+        Table = "table",
+    }
+}
