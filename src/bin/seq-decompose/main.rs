@@ -1,0 +1,98 @@
+//! Sequences to fragments.
+
+mod counted;
+
+use seqgram::cli::{Args, Flag, Tool, shared};
+use seqgram::decompose::{Decomposer, EDGE_MARKS, Strategy};
+use seqgram::record::{Scratch, Sequence, SequenceWriter, SymbolBuffer, Symbols, Value};
+use seqgram::{Error, Result};
+
+const MAX_LENGTH: Flag =
+    Flag::value("max-length", "N", "The most symbols in a fragment, or in the unit of a repeat.")
+        .short('n')
+        .default("5");
+const STRATEGY: Flag = Flag::value("strategy", "LIST", "How to cut, as a list with commas.")
+    .short('s')
+    .choices(Strategy::NAMES)
+    .default("prefix,suffix,window");
+const EDGES: Flag = Flag::switch("edges", "First wrap each sequence in <s> and </s>.");
+const ANNOTATE: Flag =
+    Flag::switch("annotate", "Add each fragment's kind, and its start in the sequence, from 1.");
+const COUNT: Flag = Flag::switch("count", "Write each distinct fragment once, with its count and support.");
+const MIN_COVERAGE: Flag = Flag::value(
+    "min-coverage",
+    "F",
+    "Keep the fragments that at least this share of the sequences gave. Implies --count.",
+);
+const TOP: Flag = Flag::value("top", "K", "Keep each group's K most telling fragments. Implies --count.");
+const COUNTING: [Flag; 3] = [COUNT, MIN_COVERAGE, TOP];
+
+const TOOL: Tool = Tool {
+    name: "seq-decompose",
+    operands: "[FILE]...",
+    about: "Cut sequences into short fragments, each with the id and fields of its source. Streams, in under 32 MB \
+            beside the longest line; --count holds the distinct fragments.",
+    examples: "seq-decompose -n 5 sessions.jsonl | seq-cluster | seq-split
+        seq-decompose -s whole --count --to table sessions.jsonl
+        seq-decompose -s ngram --top 20 calls.jsonl",
+    flags: &[&[MAX_LENGTH, STRATEGY, EDGES, ANNOTATE], &COUNTING, shared::FILTER],
+    page: include_str!("../../../man/seq-decompose.1"),
+};
+
+fn main() {
+    TOOL.main(run)
+}
+
+fn run(args: &Args) -> Result<()> {
+    let decomposer = Decomposer::new(&strategies(args)?, max_length(args)?);
+    if COUNTING.iter().any(|flag| args.has(flag)) {
+        COUNTING.iter().try_for_each(|&flag| args.at_most_one_of(&[ANNOTATE, flag]))?;
+        return counted::write(args, &decomposer);
+    }
+    let (edges, annotate) = (args.has(&EDGES), args.has(&ANNOTATE));
+    let reader = args.reader()?;
+    let added: &[&str] = if annotate { &["kind", "start"] } else { &[] };
+    let writer = SequenceWriter::new(args.output_format(&reader)?, reader.field_names(), added)?;
+    writer.layout().to_stdout(|output| {
+        let start = |_| (SymbolBuffer::default(), Scratch::default());
+        reader.map_sequences(output, start, |(buffer, scratch), sequence, out| {
+            let symbols = wrapped(edges, sequence.symbols, buffer)?;
+            let frame = writer.frame(&Sequence { symbols, ..*sequence }, scratch)?;
+            decomposer.cut(
+                symbols.len(),
+                |a, b| symbols.get(a) == symbols.get(b),
+                |fragment| {
+                    if !annotate {
+                        return frame.write(fragment.runs, &[], out);
+                    }
+                    let start = Value::Count(fragment.runs[0].start as u64 + 1);
+                    frame.write(fragment.runs, &[Value::Text(fragment.kind.name()), start], out)
+                },
+            )
+        })
+    })?;
+    Ok(())
+}
+
+fn max_length(args: &Args) -> Result<usize> {
+    Ok(args.positive(&MAX_LENGTH)?.expect("it has a default"))
+}
+
+fn strategies(args: &Args) -> Result<Vec<Strategy>> {
+    let list =
+        if args.has(&STRATEGY) { args.all::<String>(&STRATEGY)?.join(",") } else { args.get(&STRATEGY)? };
+    list.split(',').map(|name| name.parse().map_err(Error::new)).collect()
+}
+
+/// The symbols between the marks for the edges, if those are wanted.
+#[inline]
+fn wrapped<'a>(edges: bool, symbols: Symbols<'a>, buffer: &'a mut SymbolBuffer) -> Result<Symbols<'a>> {
+    if !edges {
+        return Ok(symbols);
+    }
+    if let Some(mark) = symbols.iter().find(|symbol| EDGE_MARKS.contains(symbol)) {
+        return Err(Error::bad_record(format_args!("the sequence holds {mark} already; leave out --edges")));
+    }
+    let [open, close] = EDGE_MARKS;
+    Ok(buffer.fill([open].into_iter().chain(symbols.iter()).chain([close])))
+}

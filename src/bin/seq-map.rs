@@ -1,0 +1,86 @@
+//! `tr` for sequences.
+
+use std::path::Path;
+
+use seqgram::cli::{Args, Flag, Tool, shared};
+use seqgram::record::members::Members;
+use seqgram::record::{Scratch, Sequence, SequenceWriter, SymbolBuffer, Value};
+use seqgram::symbol::Alphabet;
+use seqgram::{Error, Result};
+
+const CLUSTERS: Flag =
+    Flag::value("clusters", "MEMBERS", "Add the cluster of the first symbol, from this file of members.")
+        .path();
+const REWRITE: Flag = Flag::value(
+    "rewrite",
+    "MEMBERS",
+    "Replace each symbol by the name of its cluster in this file of members.",
+)
+.path();
+const KEEP: Flag =
+    Flag::value("keep", "SYMBOL", "Keep this symbol, and drop all that are not kept. Can be repeated.");
+const DROP: Flag = Flag::value("drop", "SYMBOL", "Drop this symbol. Can be repeated.");
+
+const TOOL: Tool = Tool {
+    name: "seq-map",
+    operands: "[FILE]...",
+    about: "Drop symbols from sequences, rewrite them to their clusters, or label sequences from saved members. \
+            With no options it converts between formats. Streams, and holds only the members.",
+    examples: "seq-map --drop heartbeat sessions.jsonl
+        seq-map --rewrite members.jsonl sessions.jsonl | seq-infer
+        seq-map --to tsv sessions.jsonl",
+    flags: &[&[CLUSTERS, REWRITE, KEEP, DROP], shared::FILTER],
+    page: include_str!("../../man/seq-map.1"),
+};
+
+fn main() {
+    TOOL.main(run)
+}
+
+fn run(args: &Args) -> Result<()> {
+    let (keep, drop) = (symbols(args, &KEEP)?, symbols(args, &DROP)?);
+    let (clusters, rewrite) = (members(args, &CLUSTERS)?, members(args, &REWRITE)?);
+    let is_kept = |symbol: &&str| {
+        (keep.is_empty() || keep.id(symbol).is_some()) && (drop.is_empty() || drop.id(symbol).is_none())
+    };
+    let changes_symbols = !keep.is_empty() || !drop.is_empty() || rewrite.is_some();
+
+    let reader = args.reader()?;
+    let added: &[&str] = if clusters.is_some() { &["cluster"] } else { &[] };
+    let writer = SequenceWriter::new(args.output_format(&reader)?, reader.field_names(), added)?;
+    writer.layout().to_stdout(|output| {
+        let start = |_| (SymbolBuffer::default(), Scratch::default());
+        reader.map_sequences(output, start, |(buffer, scratch), sequence, out| {
+            let kept = sequence.symbols.iter().filter(is_kept);
+            let cluster = clusters
+                .as_ref()
+                .map(|members| Value::from(kept.clone().next().map(|first| members.cluster(first))));
+            let symbols = match &rewrite {
+                _ if !changes_symbols => sequence.symbols,
+                Some(members) => buffer.fill(kept.map(|symbol| members.cluster(symbol))),
+                None => buffer.fill(kept),
+            };
+            writer.write(&Sequence { symbols, ..*sequence }, cluster.as_slice(), scratch, out)
+        })
+    })?;
+    Ok(())
+}
+
+fn symbols(args: &Args, flag: &Flag) -> Result<Alphabet> {
+    let mut symbols = Alphabet::default();
+    for symbol in args.all::<String>(flag)? {
+        symbols.intern(&symbol);
+    }
+    Ok(symbols)
+}
+
+fn members(args: &Args, flag: &Flag) -> Result<Option<Members>> {
+    let Some(path) = args.path(flag) else { return Ok(None) };
+    let stdin = Path::new("-");
+    if path == stdin && (args.operands.is_empty() || args.operands.iter().any(|operand| operand == stdin)) {
+        return Err(Error::new(
+            "members and sequences cannot both come from standard input; put one in a file",
+        ));
+    }
+    Members::read(&path).map(Some)
+}

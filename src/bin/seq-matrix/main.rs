@@ -1,0 +1,54 @@
+//! Sequences or cells to summed cells.
+
+mod grid;
+
+use seqgram::Result;
+use seqgram::cli::shared::{FIELD, FROM, SKIP_BAD, THREADS};
+use seqgram::cli::{Args, Flag, Tool};
+use seqgram::matrix::row_total;
+use seqgram::record::Format;
+use seqgram::record::cells::{read_matrix, write_matrix};
+
+const MATRIX_MARKET: &str = "mtx";
+
+const MIN_OCCURRENCES: Flag =
+    Flag::value("min-occurrences", "N", "Leave out the rows of symbols that occur fewer than N times.")
+        .short('m')
+        .default("2");
+const TO: Flag = Flag::value(
+    "to",
+    "FORMAT",
+    "Write this format, instead of that of the first input. A table is the grid of symbols by contexts, \
+     and mtx is Matrix Market.",
+)
+.choices(&["jsonl", "tsv", "table", MATRIX_MARKET]);
+
+const TOOL: Tool = Tool {
+    name: "seq-matrix",
+    operands: "[FILE]...",
+    about: "Count how often each symbol stands between each left and right neighbour, from sequences or from cells. \
+            Holds the distinct cells in memory, but not the input.",
+    examples: "seq-matrix sessions.jsonl | seq-cluster
+        seq-matrix --to table sessions.jsonl
+        seq-matrix monday.cells tuesday.cells",
+    flags: &[&[MIN_OCCURRENCES, FROM, TO, FIELD, SKIP_BAD, THREADS]],
+    page: include_str!("../../../man/seq-matrix.1"),
+};
+
+fn main() {
+    TOOL.main(run)
+}
+
+fn run(args: &Args) -> Result<()> {
+    let least = args.whole(&MIN_OCCURRENCES)?;
+    let reader = args.reader()?;
+    let is_market = args.optional::<String>(&TO)?.is_some_and(|name| name == MATRIX_MARKET);
+    let format = if is_market { None } else { Some(args.output_format(&reader)?) };
+    let mut matrix = read_matrix(reader)?;
+    matrix.retain_rows(|row| row_total(row) >= least);
+    match format {
+        None => grid::write_matrix_market(&matrix),
+        Some(Format::Table) => grid::write_table(&matrix),
+        Some(format) => write_matrix(&matrix, format, args.threads()?),
+    }
+}

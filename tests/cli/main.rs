@@ -1,0 +1,18 @@
+//! The tools, tested through their real binaries.
+
+mod cluster;
+mod contexts;
+mod conventions;
+mod decompose;
+mod docs;
+mod forest;
+mod import;
+mod infer;
+mod map;
+mod matching;
+mod matrix;
+mod reading;
+mod report;
+mod shell;
+mod split;
+mod writing;
