@@ -83,6 +83,9 @@ impl Tool {
             // Fails only if the pool is running already.
             let _ = rayon::ThreadPoolBuilder::new().num_threads(args.threads()?).build_global();
         }
+        // A limit on the size of files then fails the write, which is reported and cleaned up like a full disk.
+        // SAFETY: ignoring a signal installs no handler.
+        unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
         progress::show(self.name);
         let outcome = run(args);
         progress::end();

@@ -8,6 +8,7 @@ use crate::error::{Error, Result, excerpt};
 const LOOK_AHEAD: usize = 4 << 20;
 /// How many lines may stand above the header of an event table.
 const TITLE_LINES: usize = 10;
+const BARE_RETURNS: &str = "the lines end in carriage returns alone; pass them through tr '\\r' '\\n'";
 const OR_TSV: &str = "If it really is TSV with one sequence a line, say --from tsv";
 
 #[derive(Clone, Debug)]
@@ -66,6 +67,9 @@ impl Detector {
             if self.settled.is_some() {
                 return Ok(());
             }
+        }
+        if self.lines == 1 && text.contains('\r') {
+            return Err(place(Error::new(format_args!("{BARE_RETURNS}. {OR_TSV}"))));
         }
         let width = text.split('\t').count();
         if let Some((_, refusal)) = self.event_header.take().filter(|(columns, _)| *columns == width) {
@@ -144,8 +148,6 @@ fn foreign(line: &str, field: &str) -> Option<String> {
         || ["symbol\tleft\tright", "symbol\tcluster"].iter().any(|names| line.starts_with(names));
     Some(if line.contains('\0') {
         "this is not UTF-8 text; unpack it, export it as text, or name its encoding with seq-import --encoding".into()
-    } else if line.contains('\r') && !line.contains("\r\t") && line.matches('\r').count() > 1 {
-        format!("the lines end in carriage returns alone; pass them through tr '\\r' '\\n'. {OR_TSV}")
     } else if line.starts_with("<?xml") || line.starts_with("<log ") || line.starts_with("<log>") {
         "this is XML; read an XES log with seq-import".into()
     } else if is_bare_header {
@@ -169,8 +171,6 @@ fn suspicion(line: &str) -> Option<String> {
         "part of one JSON document; read it with seq-import --from json"
     } else if line.starts_with(['[', '{']) && line.contains([',', '"']) {
         "broken JSON; mend it, or say --from jsonl --skip-bad"
-    } else if line.contains('\r') {
-        "lines that end in carriage returns alone; pass them through tr '\\r' '\\n'"
     } else if line.contains([',', ';', '|']) {
         "CSV; read it with seq-import, or with seq-import --from wide if each row is a sequence"
     } else if line.contains(char::is_whitespace) {

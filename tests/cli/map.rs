@@ -1,1 +1,30 @@
-//! seq-map
+use crate::shell::{Shell, fields, ok, refused, seqs};
+
+fn with_members() -> Shell {
+    let shell = Shell::new();
+    shell.ok("cat >members", "#symbol\tcluster\tcount\nread\tread\t3\nrecv\tread\t2\n");
+    shell
+}
+
+#[test]
+fn symbols_are_kept_and_dropped() {
+    let input = seqs(&["a b c", "c"]);
+    assert_eq!(fields(&ok("seq-map --drop b --drop c", &input), "id seq"), ["1 a", "2 "]);
+    assert_eq!(fields(&ok("seq-map --keep a --keep b --drop a", &input), "seq"), ["b", ""]);
+}
+
+#[test]
+fn saved_members_label_and_rewrite() {
+    let output = with_members().ok(
+        "seq-map --drop noise --clusters members --rewrite members",
+        seqs(&["noise recv new", "new recv", "noise"]),
+    );
+    assert_eq!(fields(&output, "cluster seq"), ["read read new", "new new read", "null "]);
+}
+
+#[test]
+fn members_must_be_members() {
+    with_members().refused("printf 'recv\\tx\\t1\\n' >>members; seq-map --rewrite members", "", &["members:4: ", "two clusters"]);
+    refused("cat >m; seq-map --rewrite m m", seqs(&["a"]), &["m:1: got sequences", "seq-cluster"]);
+    refused("seq-map --rewrite -", "", &["standard input"]);
+}
