@@ -56,3 +56,7 @@ impl Matrix {
 pub fn row_total(row: &[Cell]) -> u64 {
     row.iter().map(|cell| cell.count).sum()
 }
+
+pub fn begins_a_sequence(row: &[Cell]) -> bool {
+    row[0].left == EDGE
+}

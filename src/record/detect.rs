@@ -18,6 +18,7 @@ pub enum Syntax {
 }
 
 /// Is shown the lines of an input one by one, blank lines aside.
+#[derive(Default)]
 pub struct Detector {
     forced: Option<Format>,
     field: String,
@@ -30,25 +31,15 @@ pub struct Detector {
     event_header: Option<(usize, Error)>,
     /// Why to refuse the input, unless tabs show that it is TSV after all.
     suspicion: Option<Error>,
+    /// Then later lines that are JSON are parts of it, and not records.
+    opens_document: bool,
     /// Lines have been handed on as TSV.
     released: bool,
 }
 
 impl Detector {
     pub fn new(forced: Option<Format>, field: &str) -> Self {
-        let (settled, event_header, suspicion) = (None, None, None);
-        let field = field.to_owned();
-        Self {
-            forced,
-            field,
-            lines: 0,
-            bytes: 0,
-            settled,
-            has_tabs: false,
-            event_header,
-            suspicion,
-            released: false,
-        }
+        Self { forced, field: field.to_owned(), ..Self::default() }
     }
 
     /// Whether further lines can change nothing.
@@ -63,6 +54,7 @@ impl Detector {
         self.bytes += line.len() + 1;
         let text = String::from_utf8_lossy(line);
         if self.lines == 1 {
+            self.opens_document = opens_document(&text);
             self.settled = self.by_first_line(line, &text).map_err(&place)?;
             if self.settled.is_some() {
                 return Ok(());
@@ -81,7 +73,7 @@ impl Detector {
         }
         if self.has_tabs || has_tabs_between_columns(&text) {
             (self.has_tabs, self.suspicion) = (true, None);
-        } else if text.contains('"') && json::is_record(&text) {
+        } else if !self.opens_document && text.contains('"') && json::is_record(&text) {
             if self.released {
                 return Err(place(Error::new(
                     "this line is JSON, but those before it are not; say --from jsonl",
@@ -167,7 +159,7 @@ fn foreign(line: &str, field: &str) -> Option<String> {
 /// Why a line without tabs may be something else than one symbol.
 fn suspicion(line: &str) -> Option<String> {
     let line = line.trim();
-    let what = if line.starts_with(['[', '{']) && line.ends_with(['[', '{', ',']) {
+    let what = if opens_document(line) {
         "part of one JSON document; read it with seq-import --from json"
     } else if line.starts_with(['[', '{']) && line.contains([',', '"']) {
         "broken JSON; mend it, or say --from jsonl --skip-bad"
@@ -179,6 +171,10 @@ fn suspicion(line: &str) -> Option<String> {
         return None;
     };
     Some(format!("there are no tabs, and {} looks like {what}. {OR_TSV}", excerpt(line)))
+}
+
+fn opens_document(line: &str) -> bool {
+    line.trim().starts_with(['[', '{']) && line.trim().ends_with(['[', '{', ','])
 }
 
 /// Tabs that indent or pad a line say nothing, and nor do those in a quoted field of a CSV.

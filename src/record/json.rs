@@ -208,7 +208,7 @@ impl<'a> Scanner<'a> {
         let advice = "write one JSON array or object a line, or pass over it with --skip-bad";
         Error::bad_record(match serde_json::from_str::<IgnoredAny>(self.text.line) {
             Ok(_) => format!("{} is not a record; {advice}", excerpt(self.text.line)),
-            Err(error) if error.is_eof() => format!("the line ends in the middle of a JSON value; {advice}"),
+            Err(error) if error.is_eof() => format!("the line ends in the middle of a JSON value; {advice}. One document over many lines is read by seq-import --from json"),
             Err(error) => format!("bad JSON at byte {}: {}; {advice}", error.column(), without_place(&error)),
         })
     }

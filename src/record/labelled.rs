@@ -1,56 +1,21 @@
 //! Labelling sequences with the cluster of their first symbol.
 
 use super::backlog::{Backlog, Labels};
-use super::{Format, Reader, Sequence, SequenceWriter, Value};
+use super::cells::read_matrix;
+use super::{Format, Reader, SequenceWriter, Value};
 use crate::error::Result;
-use crate::matrix::{Counter, Matrix};
-use crate::stream::sink::{Discard, Outlet};
-use crate::symbol::{SymbolId, grown_to};
+use crate::matrix::{Counter, Matrix, begins_a_sequence};
+use crate::stream::sink::Outlet;
+use crate::symbol::SymbolId;
 
 /// The key and the label of an empty sequence. Others count from 1.
 const NO_SYMBOL: u32 = 0;
 
-#[derive(Default)]
-struct Tally {
-    counter: Counter,
-    /// By the counter's numbers.
-    begins: Vec<bool>,
-}
-
-impl Tally {
-    #[inline]
-    fn add(&mut self, sequence: &Sequence) -> Result<u32> {
-        let Some(first) = self.counter.add_sequence(sequence.symbols.iter(), sequence.copies())? else {
-            return Ok(NO_SYMBOL);
-        };
-        *grown_to(&mut self.begins, first) = true;
-        Ok(first + 1)
-    }
-}
-
-/// The rows of the symbols that begin a sequence, and the matrix's number for each worker's symbols.
-fn first_symbols(tallies: Vec<Tally>) -> Result<(Matrix, Vec<Vec<SymbolId>>)> {
-    let (counters, begins): (_, Vec<_>) =
-        tallies.into_iter().map(|tally| (tally.counter, tally.begins)).unzip();
-    let (mut matrix, numbers) = Counter::merge(counters)?;
-    let mut is_first = vec![false; matrix.alphabet().len()];
-    for (&symbol, &begins) in
-        numbers.iter().zip(&begins).flat_map(|(numbers, begins)| numbers.iter().zip(begins))
-    {
-        is_first[symbol as usize] |= begins;
-    }
-    matrix.retain_rows(|row| is_first[row[0].symbol as usize]);
-    Ok((matrix, numbers))
-}
-
 /// The matrix whose rows are the symbols that begin a sequence, with their contexts from everywhere.
 pub fn read_first_symbols(reader: Reader) -> Result<Matrix> {
-    let tallies = reader.map_sequences(
-        &mut Discard,
-        |_| Tally::default(),
-        |tally, sequence, _| tally.add(sequence).map(drop),
-    )?;
-    Ok(first_symbols(tallies)?.0)
+    let mut matrix = read_matrix(reader)?;
+    matrix.retain_rows(begins_a_sequence);
+    Ok(matrix)
 }
 
 /// Writes the sequences in input order, each with its `cluster`. `cluster` is given the matrix of
@@ -62,8 +27,12 @@ pub fn label_sequences(
     cluster: impl FnOnce(&Matrix) -> Result<Vec<(SymbolId, SymbolId)>>,
 ) -> Result<()> {
     let writer = SequenceWriter::new(format, reader.field_names(), &["cluster"])?;
-    let (backlog, tallies) = Backlog::hold(reader, &writer, budget, Tally::add)?;
-    let (matrix, numbers) = first_symbols(tallies)?;
+    let (backlog, counters) = Backlog::hold(reader, &writer, budget, |counter: &mut Counter, sequence| {
+        let first = counter.add_sequence(sequence.symbols.iter(), sequence.copies())?;
+        Ok(first.map_or(NO_SYMBOL, |first| first + 1))
+    })?;
+    let (mut matrix, numbers) = Counter::merge(counters)?;
+    matrix.retain_rows(begins_a_sequence);
     let mut label_of = vec![NO_SYMBOL; matrix.alphabet().len()];
     for (symbol, name) in cluster(&matrix)? {
         label_of[symbol as usize] = name + 1;

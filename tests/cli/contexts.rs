@@ -12,7 +12,8 @@ pub fn spelled(context: [Option<&String>; 3]) -> String {
 #[test]
 fn one_cell_for_each_occurrence() {
     let sequences = random_sequences(3, 300, 6, 5);
-    let wanted: Vec<String> = sequences.iter().flat_map(|sequence| occurrences(sequence)).map(spelled).collect();
+    let wanted: Vec<String> =
+        sequences.iter().flat_map(|sequence| occurrences(sequence)).map(spelled).collect();
     assert_eq!(fields(&ok("seq-contexts", jsonl(&sequences)), "symbol left right"), wanted);
 }
 

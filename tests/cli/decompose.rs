@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::shell::{fields, jsonl, ok, random_sequences, refused, seqs};
 
 type Fragments = Vec<Vec<String>>;
+type Definition = fn(&[String], usize) -> Fragments;
 
 fn edges_and_windows(sequence: &[String], most: usize) -> Fragments {
     if sequence.len() <= most {
@@ -18,7 +19,8 @@ fn edges_and_windows(sequence: &[String], most: usize) -> Fragments {
 fn repeats(mut rest: &[String], most: usize) -> Vec<(&[String], usize)> {
     let mut found = Vec::new();
     while !rest.is_empty() {
-        let copies = |size: usize| (size, rest.chunks(size).take_while(|copy| **copy == rest[..size]).count());
+        let copies =
+            |size: usize| (size, rest.chunks(size).take_while(|copy| **copy == rest[..size]).count());
         let repeated = (1..=most.min(rest.len())).map(copies).filter(|&(_, copies)| copies > 1);
         let (size, copies) = repeated.min_by_key(|(size, copies)| Reverse(size * copies)).unwrap_or((1, 1));
         found.push((&rest[..size], copies));
@@ -32,7 +34,9 @@ fn patterns(sequence: &[String], most: usize) -> Fragments {
     for stretch in repeats(sequence, most).chunk_by(|a, b| a.1 == 1 && b.1 == 1) {
         match stretch {
             [(unit, copies)] => fragments.extend(vec![unit.to_vec(); *copies]),
-            _ => fragments.extend(stretch.chunks(most).map(|part| part.iter().map(|(unit, _)| unit[0].clone()).collect())),
+            _ => fragments.extend(
+                stretch.chunks(most).map(|part| part.iter().map(|(unit, _)| unit[0].clone()).collect()),
+            ),
         }
     }
     fragments
@@ -45,7 +49,7 @@ fn collapsed(sequence: &[String], most: usize) -> Fragments {
 #[test]
 fn strategies_agree_with_their_definitions_in_both_formats() {
     let sequences = random_sequences(6, 400, 3, 14);
-    let definitions: [(&str, fn(&[String], usize) -> Fragments); 3] =
+    let definitions: [(&str, Definition); 3] =
         [("prefix,suffix,window", edges_and_windows), ("pattern", patterns), ("collapse", collapsed)];
     for (strategy, define) in definitions {
         for most in [1, 3, 5] {
@@ -64,18 +68,21 @@ fn strategies_agree_with_their_definitions_in_both_formats() {
 #[test]
 fn annotations_give_the_kind_and_the_start() {
     let output = ok("seq-decompose -n 2 -s suffix,ngram,suffix --annotate", seqs(&["a b c", "d", ""]));
-    assert_eq!(fields(&output, "kind start seq"), [
-        "suffix 3 c",
-        "suffix 2 b c",
-        "ngram 1 a",
-        "ngram 1 a b",
-        "ngram 2 b",
-        "ngram 2 b c",
-        "ngram 3 c",
-        "whole 1 d",
-        "ngram 1 d",
-        "whole 1 "
-    ]);
+    assert_eq!(
+        fields(&output, "kind start seq"),
+        [
+            "suffix 3 c",
+            "suffix 2 b c",
+            "ngram 1 a",
+            "ngram 1 a b",
+            "ngram 2 b",
+            "ngram 2 b c",
+            "ngram 3 c",
+            "whole 1 d",
+            "ngram 1 d",
+            "whole 1 "
+        ]
+    );
 }
 
 #[test]
@@ -86,9 +93,10 @@ fn fragments_keep_the_fields_of_their_source() {
 
 #[test]
 fn edges_are_marked_unless_the_data_has_the_marks() {
-    assert_eq!(fields(&ok("seq-decompose -n 2 -s window --edges", seqs(&["a", ""])), "seq"), [
-        "<s> a", "a </s>", "<s> </s>"
-    ]);
+    assert_eq!(
+        fields(&ok("seq-decompose -n 2 -s window --edges", seqs(&["a", ""])), "seq"),
+        ["<s> a", "a </s>", "<s> </s>"]
+    );
     refused("seq-decompose --edges", seqs(&["a", "a </s>"]), &[":2: ", "--edges"]);
 }
 
@@ -108,9 +116,14 @@ fn counts_and_supports_agree_with_a_naive_count() {
     for (option, least) in [("--count", 1), ("--min-coverage 0.01", 5)] {
         let kept = rows.iter().filter(|(_, (_, sources))| sources.len() >= least);
         let wanted: Vec<String> = (kept.zip(1..))
-            .map(|((fragment, (count, sources)), id)| format!("{id} {} {count} {}", fragment.join(" "), sources.len()))
+            .map(|((fragment, (count, sources)), id)| {
+                format!("{id} {} {count} {}", fragment.join(" "), sources.len())
+            })
             .collect();
-        assert_eq!(fields(&ok(&format!("seq-decompose {option}"), jsonl(&sequences)), "id seq count support"), wanted);
+        assert_eq!(
+            fields(&ok(&format!("seq-decompose {option}"), jsonl(&sequences)), "id seq count support"),
+            wanted
+        );
     }
 }
 
@@ -138,7 +151,10 @@ fn the_top_fragment_is_an_idiom_and_not_just_frequent() {
     for sequence in sequences.iter_mut().step_by(6) {
         sequence.splice(sequence.len() / 2..sequence.len() / 2, ["with".to_owned(), "open".to_owned()]);
     }
-    assert_eq!(fields(&ok("seq-decompose -s ngram --top 1", jsonl(&sequences)), "seq support"), ["with open 100"]);
+    assert_eq!(
+        fields(&ok("seq-decompose -s ngram --top 1", jsonl(&sequences)), "seq support"),
+        ["with open 100"]
+    );
     let grouped = ok("seq-split | seq-decompose -s collapse --top 2", jsonl(&sequences));
     assert_eq!(fields(&grouped, "group")[..5], ["__empty__", "s0", "s0", "s1", "s1"]);
 }

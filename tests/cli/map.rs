@@ -24,7 +24,11 @@ fn saved_members_label_and_rewrite() {
 
 #[test]
 fn members_must_be_members() {
-    with_members().refused("printf 'recv\\tx\\t1\\n' >>members; seq-map --rewrite members", "", &["members:4: ", "two clusters"]);
+    with_members().refused(
+        "printf 'recv\\tx\\t1\\n' >>members; seq-map --rewrite members",
+        "",
+        &["members:4: ", "two clusters"],
+    );
     refused("cat >m; seq-map --rewrite m m", seqs(&["a"]), &["m:1: got sequences", "seq-cluster"]);
     refused("seq-map --rewrite -", "", &["standard input"]);
 }

@@ -56,7 +56,11 @@ fn a_stream_has_one_kind_of_record() {
     refused("seq-matrix", format!("{cell}[\"a\"]\n"), &[":2: got sequences"]);
     refused("seq-matrix", format!("{cell}{{\"seq\":[]}}\n"), &[":2: got sequences"]);
     refused("seq-matrix", format!("[]\n{cell}"), &[":2: got cells"]);
-    refused("seq-matrix", format!("{cell}{{\"symbol\":null,\"left\":1,\"right\":2}}"), &[":2: symbol is empty"]);
+    refused(
+        "seq-matrix",
+        format!("{cell}{{\"symbol\":null,\"left\":1,\"right\":2}}"),
+        &[":2: symbol is empty"],
+    );
 }
 
 #[test]
@@ -74,4 +78,10 @@ fn matrix_market_names_its_rows_and_columns() {
     let wanted = "%%MatrixMarket matrix coordinate integer general\n%row \"a\"\n%row \"b\"\n\
                   %column [\"a\",null]\n%column [null,\"b\"]\n%column [null,\"c\"]\n2 3 3\n1 2 2\n1 3 1\n2 1 2\n";
     assert_eq!(ok("seq-matrix --to mtx", seqs(&["a b", "a b", "a c"])), wanted);
+}
+
+#[test]
+fn only_the_rows_of_first_symbols_can_be_kept() {
+    let output = ok("seq-matrix -m 1 --only-first", seqs(&["a b", "c a"]));
+    assert_eq!(fields(&output, "symbol left"), ["a null", "a c", "c null"]);
 }

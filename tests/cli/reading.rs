@@ -12,19 +12,18 @@ fn symbols(input: &str) -> Vec<Value> {
 #[test]
 fn fields_keep_their_spelling_and_come_in_order() {
     let input = r#" { "lab" : {"k": [1, 2.50]}, "seq" : [ "a" , "b" ], "n\u0041": 1e3, "id" : "x" } "#;
-    assert_eq!(ok("seq-map", input), "{\"id\":\"x\",\"seq\":[\"a\",\"b\"],\"lab\":{\"k\": [1, 2.50]},\"nA\":1e3}\n");
+    assert_eq!(
+        ok("seq-map", input),
+        "{\"id\":\"x\",\"seq\":[\"a\",\"b\"],\"lab\":{\"k\": [1, 2.50]},\"nA\":1e3}\n"
+    );
 }
 
 #[test]
 fn numbers_and_booleans_are_the_symbols_they_spell() {
-    assert_eq!(symbols("[1,2.50,true,-0,1E2,12345678901234567890123]"), [json!([
-        "1",
-        "2.50",
-        "true",
-        "-0",
-        "1E2",
-        "12345678901234567890123"
-    ])]);
+    assert_eq!(
+        symbols("[1,2.50,true,-0,1E2,12345678901234567890123]"),
+        [json!(["1", "2.50", "true", "-0", "1E2", "12345678901234567890123"])]
+    );
 }
 
 #[test]
@@ -37,9 +36,28 @@ fn positions_count_records_across_inputs() {
 #[test]
 fn json_is_parsed_as_serde_json_parses_it() {
     let tokens = [
-        r#""a""#, r#""a long symbol that crosses several vectors""#, r#""\u0061\n""#, r#""é\"\\""#, r#""""#,
-        r#""\ud83d\ude00""#, r#""\ud83d""#, r#""\x""#, "\"\t\"", "7", "07", "-", "null", "true", "truer", "[]",
-        "\"", ",", " ", "]", "}", ":",
+        r#""a""#,
+        r#""a long symbol that crosses several vectors""#,
+        r#""\u0061\n""#,
+        r#""é\"\\""#,
+        r#""""#,
+        r#""\ud83d\ude00""#,
+        r#""\ud83d""#,
+        r#""\x""#,
+        "\"\t\"",
+        "7",
+        "07",
+        "-",
+        "null",
+        "true",
+        "truer",
+        "[]",
+        "\"",
+        ",",
+        " ",
+        "]",
+        "}",
+        ":",
     ];
     let mut random = fastrand::Rng::with_seed(2);
     let (mut input, mut wanted) = (String::new(), Vec::new());
@@ -93,17 +111,20 @@ fn records_before_an_error_are_written_whole() {
 
 #[test]
 fn another_field_can_hold_the_symbols() {
-    assert_eq!(ok("seq-map --field calls", r#"{"calls":["a"],"k":1}"#), "{\"id\":1,\"seq\":[\"a\"],\"k\":1}\n");
+    assert_eq!(
+        ok("seq-map --field calls", r#"{"calls":["a"],"k":1}"#),
+        "{\"id\":1,\"seq\":[\"a\"],\"k\":1}\n"
+    );
     assert_eq!(ok("seq-map --field calls", "#id\tcalls\nx\ta\tb\n"), "#id\tseq\nx\ta\tb\n");
     refused("seq-map", "#id\tcalls\nx\ta\tb\n", &["--field"]);
 }
 
 #[test]
 fn every_byte_between_tabs_is_data() {
-    assert_eq!(symbols("a\t\"b\nC:\\tmp\t\t 3\" pipe\t\x07\rx\t\t\n"), [
-        json!(["a", "\"b"]),
-        json!(["C:\\tmp", " 3\" pipe", "\x07\rx"])
-    ]);
+    assert_eq!(
+        symbols("a\t\"b\nC:\\tmp\t\t 3\" pipe\t\x07\rx\t\t\n"),
+        [json!(["a", "\"b"]), json!(["C:\\tmp", " 3\" pipe", "\x07\rx"])]
+    );
 }
 
 #[test]
@@ -123,6 +144,7 @@ fn other_files_are_refused_with_the_command_that_reads_them() {
         ("case,activity\n1,open\n", "seq-import"),
         ("Case ID\tActivity\n1\topen\n", "one event a row"),
         ("Exported\ttoday\n\t\nCase ID\tActivity\n1\topen\n", "one event a row"),
+        ("[\"a\",\n \"c\"]\n", "--from json"),
         ("a;b;c\nd;e\n", "--from wide"),
         ("x,\"tab\there\"\ny,z\n", "CSV"),
         ("return\nif return\t\n", "--from words"),
@@ -170,7 +192,9 @@ fn joined_gzip_files_are_read_to_the_end() {
 fn a_live_stream_flows_and_an_error_does_not_wait_for_its_end() {
     // The input stays open until the reader of the output has seen what it waits for.
     for (line, wanted) in [("[7]", "{\"id\":1,\"seq\":[\"7\"]}\n"), ("a", "#id\tseq\n")] {
-        let command = format!("mkfifo seen; (echo '{line}'; read <seen) | seq-decompose | (head -n 1; echo >seen; cat >rest)");
+        let command = format!(
+            "mkfifo seen; (echo '{line}'; read <seen) | seq-decompose | (head -n 1; echo >seen; cat >rest)"
+        );
         assert_eq!(ok(&command, ""), wanted);
     }
     let command = "mkfifo ended; (echo '[null]'; read <ended) | (seq-decompose 2>err; echo $?; echo >ended)";

@@ -13,7 +13,9 @@ fn naive(sequences: &[Vec<String>], min_size: usize) -> Vec<String> {
     };
     let mut rows: Vec<_> = sequences.iter().map(place).zip(1..).zip(sequences).collect();
     rows.sort();
-    rows.iter().map(|(((_, _, group), id), sequence)| format!("{group} {id} {}", sequence.join(" "))).collect()
+    rows.iter()
+        .map(|(((_, _, group), id), sequence)| format!("{group} {id} {}", sequence.join(" ")))
+        .collect()
 }
 
 #[test]
@@ -66,7 +68,10 @@ fn a_summary_has_one_record_for_each_group() {
         {"id":"1","seq":["b"],"cluster":"c","count":3}
         {"id":2,"seq":["x"]}
         {"id":2,"seq":["y"]}"#;
-    assert_eq!(fields(&ok("seq-split --summary", input), "group size ids first"), ["c 4 1 b a", "__rest__ 2 1 x y"]);
+    assert_eq!(
+        fields(&ok("seq-split --summary", input), "group size ids first"),
+        ["c 4 1 b a", "__rest__ 2 1 x y"]
+    );
 }
 
 #[test]
@@ -84,7 +89,10 @@ fn a_folder_has_safe_distinct_names_and_an_index() {
 
 #[test]
 fn many_groups_need_few_handles() {
-    assert_eq!(ok("ulimit -n 32; seq 500 | seq-split -m 1 -o out; grep -l '^#id' out/* | wc -l", "").trim(), "500");
+    assert_eq!(
+        ok("ulimit -n 32; seq 500 | seq-split -m 1 -o out; grep -l '^#id' out/* | wc -l", "").trim(),
+        "500"
+    );
 }
 
 #[test]
@@ -93,7 +101,11 @@ fn earlier_results_are_replaced_only_when_asked_and_other_files_never() {
     shell.ok("seq-split -m 1 -o out; echo mine >out/notes", "a\nb\n");
     shell.refused("seq-split -m 1 -o out", "c\n", &["out: ", "--force"]);
     assert_eq!(shell.ok("seq-split -m 1 -o out --force; ls -A out", "c\n"), "1-c.tsv\nINDEX\nnotes\n");
-    shell.refused("echo mine >out/1-d.tsv; seq-split -m 1 -o out --force", "d\n", &["1-d.tsv", "move it away"]);
+    shell.refused(
+        "echo mine >out/1-d.tsv; seq-split -m 1 -o out --force",
+        "d\n",
+        &["1-d.tsv", "move it away"],
+    );
     shell.refused("echo mine >out/INDEX; seq-split -o out --force", "", &["INDEX", "move it away"]);
     assert_eq!(shell.ok("ls -A out", ""), "1-c.tsv\n1-d.tsv\nINDEX\nnotes\n");
 }

@@ -21,7 +21,11 @@ fn what_tsv_cannot_hold_is_an_error() {
         r#"{"seq":["a"],"k":1,"k":2}"#,
         r#"{"seq":["a"],"late":1}"#,
     ] {
-        refused("seq-map --to tsv --skip-bad", format!("{{\"seq\":[],\"k\":1}}\n{record}"), &[":2: ", "--to jsonl"]);
+        refused(
+            "seq-map --to tsv --skip-bad",
+            format!("{{\"seq\":[],\"k\":1}}\n{record}"),
+            &[":2: ", "--to jsonl"],
+        );
     }
     refused("seq-decompose -n 1", "x\ty\na\r\tb\n", &[":2: ", "--to jsonl"]);
     refused("seq-matrix -m 1 --to tsv", r#"[""]"#, &["--to jsonl"]);
@@ -30,7 +34,10 @@ fn what_tsv_cannot_hold_is_an_error() {
 #[test]
 fn symbols_survive_both_formats() {
     let input = r##"["\"q\"","back\\slash"," padded ","#id","é😀","\u0001"]"##;
-    assert_eq!(fields(&ok("seq-map --to tsv | seq-map --to jsonl", input), "seq"), fields(&ok("seq-map", input), "seq"));
+    assert_eq!(
+        fields(&ok("seq-map --to tsv | seq-map --to jsonl", input), "seq"),
+        fields(&ok("seq-map", input), "seq")
+    );
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod grid;
 use seqgram::Result;
 use seqgram::cli::shared::{FIELD, FROM, SKIP_BAD, THREADS};
 use seqgram::cli::{Args, Flag, Tool};
-use seqgram::matrix::row_total;
+use seqgram::matrix::{begins_a_sequence, row_total};
 use seqgram::record::Format;
 use seqgram::record::cells::{read_matrix, write_matrix};
 
@@ -15,6 +15,7 @@ const MIN_OCCURRENCES: Flag =
     Flag::value("min-occurrences", "N", "Leave out the rows of symbols that occur fewer than N times.")
         .short('m')
         .default("2");
+const ONLY_FIRST: Flag = Flag::switch("only-first", "Keep only the rows of symbols that begin a sequence, as seq-cluster does when it is given sequences.");
 const TO: Flag = Flag::value(
     "to",
     "FORMAT",
@@ -31,7 +32,7 @@ const TOOL: Tool = Tool {
     examples: "seq-matrix sessions.jsonl | seq-cluster
         seq-matrix --to table sessions.jsonl
         seq-matrix monday.cells tuesday.cells",
-    flags: &[&[MIN_OCCURRENCES, FROM, TO, FIELD, SKIP_BAD, THREADS]],
+    flags: &[&[MIN_OCCURRENCES, ONLY_FIRST, FROM, TO, FIELD, SKIP_BAD, THREADS]],
     page: include_str!("../../../man/seq-matrix.1"),
 };
 
@@ -40,12 +41,12 @@ fn main() {
 }
 
 fn run(args: &Args) -> Result<()> {
-    let least = args.whole(&MIN_OCCURRENCES)?;
+    let (least, only_first) = (args.whole(&MIN_OCCURRENCES)?, args.has(&ONLY_FIRST));
     let reader = args.reader()?;
     let is_market = args.optional::<String>(&TO)?.is_some_and(|name| name == MATRIX_MARKET);
     let format = if is_market { None } else { Some(args.output_format(&reader)?) };
     let mut matrix = read_matrix(reader)?;
-    matrix.retain_rows(|row| row_total(row) >= least);
+    matrix.retain_rows(|row| row_total(row) >= least && (!only_first || begins_a_sequence(row)));
     match format {
         None => grid::write_matrix_market(&matrix),
         Some(Format::Table) => grid::write_table(&matrix),
