@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::detect::Syntax;
 use super::sequence::{Parsed, Text};
-use super::{Format, Kind, ReadOptions, Record, Sequence, Value, json, tsv};
+use super::{Format, Kind, ReadOptions, Record, Sequence, Symbols, Value, json, tsv};
 use crate::error::{Error, Result, excerpt};
 use crate::stream::lines::{Block, Line};
 
@@ -54,6 +54,16 @@ impl Chunk {
                 _ => error,
             })
         })
+    }
+
+    /// The symbols of each sound sequence, for a look ahead. Bad records are left for [`Chunk::sequences`].
+    pub fn peek_sequences(&self, mut each: impl FnMut(Symbols)) {
+        let mut parsed = Parsed::default();
+        for text in self.block.lines.iter().filter_map(|&line| self.text(None, line).ok()) {
+            if self.parse(text, Some(&self.origin.options.field), &mut parsed).is_ok() && parsed.has_symbols {
+                each(parsed.symbols(text.line));
+            }
+        }
     }
 
     pub(super) fn format(&self) -> Format {

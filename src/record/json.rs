@@ -28,6 +28,26 @@ pub fn is_record(line: &str) -> bool {
     line.trim_start().starts_with(['[', '{']) && serde_json::from_str::<IgnoredAny>(line).is_ok()
 }
 
+/// Reads JSON objects of any kind, each on one line, in memory that it reuses.
+#[derive(Default)]
+pub struct Objects<'a>(Parsed<'a>);
+
+impl<'a> Objects<'a> {
+    /// `padded` starts with the line, and goes on to the end of its block.
+    #[inline]
+    pub fn fields(&mut self, line: &'a str, padded: &'a [u8]) -> Result<&[Field<'a>]> {
+        if !line.trim_ascii_start().starts_with('{') {
+            return Err(Error::bad_record(format_args!(
+                "{} is not a JSON object; mend it, or pass over it with --skip-bad",
+                excerpt(line)
+            )));
+        }
+        self.0.clear();
+        parse(Text { line, padded }, None, &mut self.0)?;
+        Ok(&self.0.fields)
+    }
+}
+
 struct Scanner<'a> {
     text: Text<'a>,
     at: usize,
@@ -208,7 +228,9 @@ impl<'a> Scanner<'a> {
         let advice = "write one JSON array or object a line, or pass over it with --skip-bad";
         Error::bad_record(match serde_json::from_str::<IgnoredAny>(self.text.line) {
             Ok(_) => format!("{} is not a record; {advice}", excerpt(self.text.line)),
-            Err(error) if error.is_eof() => format!("the line ends in the middle of a JSON value; {advice}. One document over many lines is read by seq-import --from json"),
+            Err(error) if error.is_eof() => format!(
+                "the line ends in the middle of a JSON value; {advice}. One document over many lines is read by seq-import --from json"
+            ),
             Err(error) => format!("bad JSON at byte {}: {}; {advice}", error.column(), without_place(&error)),
         })
     }

@@ -12,20 +12,24 @@ pub enum Kind {
     Pair,
     /// A line of the index of a folder of groups.
     File,
+    /// Totals that a tool writes in place of its usual records.
+    Summary,
 }
 
 impl Kind {
     /// The kind, other than a sequence, that has fields of these names.
     pub(super) fn with_fields(has: impl Fn(&str) -> bool) -> Option<Self> {
-        let telling: [(Self, &[&str]); 6] = [
+        let telling: &[(Self, &[&str])] = &[
             (Self::Cell, &["symbol", "left", "right"]),
             (Self::Member, &["symbol", "cluster"]),
             (Self::Grammar, &["grammar"]),
             (Self::Merge, &["cluster", "absorbed"]),
             (Self::Pair, &["symbol", "other"]),
             (Self::File, &["file", "group", "size"]),
+            (Self::Summary, &["group", "size", "ids"]),
+            (Self::Summary, &["threshold", "clusters"]),
         ];
-        telling.into_iter().find(|(_, names)| names.iter().all(|name| has(name))).map(|(kind, _)| kind)
+        telling.iter().find(|(_, names)| names.iter().all(|name| has(name))).map(|&(kind, _)| kind)
     }
 
     pub fn plural(self) -> &'static str {
@@ -36,6 +40,7 @@ impl Kind {
             Self::Grammar => "grammars",
             Self::Merge => "merges",
             Self::Pair => "pairs",
+            Self::Summary => "summaries",
             Self::File => "the index of a folder",
         }
     }

@@ -22,6 +22,7 @@ pub mod usual;
 mod value;
 
 pub use chunk::Chunk;
+pub use json::Objects;
 pub use kind::Kind;
 pub use output::{Layout, Output, RecordWriter, write_records};
 pub use reader::{ReadOptions, Reader};

@@ -19,6 +19,8 @@ type Bytes = Box<dyn Read + Send>;
 pub struct Source {
     /// What messages call this input.
     pub name: String,
+    /// A pipe or a terminal, which may fall silent before it ends.
+    pub is_live: bool,
     bytes: Bytes,
 }
 
@@ -38,8 +40,9 @@ impl Source {
             return Err(Error::new("this input is also the output; write to another file").in_file(name));
         }
         super::widen_pipe(&file);
+        let is_live = !file.metadata().is_ok_and(|metadata| metadata.is_file());
         match unpack(Box::new(file)).and_then(|bytes| decode(bytes, encoding)) {
-            Ok(bytes) => Ok(Self { name, bytes }),
+            Ok(bytes) => Ok(Self { name, is_live, bytes }),
             Err(error) => Err(read_error(&error).in_file(name)),
         }
     }

@@ -15,7 +15,10 @@ const MIN_OCCURRENCES: Flag =
     Flag::value("min-occurrences", "N", "Leave out the rows of symbols that occur fewer than N times.")
         .short('m')
         .default("2");
-const ONLY_FIRST: Flag = Flag::switch("only-first", "Keep only the rows of symbols that begin a sequence, as seq-cluster does when it is given sequences.");
+const ONLY_FIRST: Flag = Flag::switch(
+    "only-first",
+    "Keep only the rows of symbols that begin a sequence, as seq-cluster does when it is given sequences.",
+);
 const TO: Flag = Flag::value(
     "to",
     "FORMAT",
