@@ -10,9 +10,12 @@ use super::index::Index;
 use super::nearest::Clusters;
 use super::search::Searcher;
 use super::tree::Link;
-use super::vectors::{ROUNDING, Row, TIE, Vectors};
+use super::vectors::{Method, ROUNDING, Row, TIE, Vectors};
 use crate::fraction::Fraction;
 use crate::progress;
+
+/// The index is made anew when searches have gone through its length this often, which costs about as much.
+const STEPS_PER_REBUILD: usize = 8;
 
 /// The links with a positive similarity that reaches the threshold, the most similar first.
 pub(super) fn links(vectors: &Vectors, linkage: Linkage, threshold: Fraction) -> Vec<Link> {
@@ -21,6 +24,7 @@ pub(super) fn links(vectors: &Vectors, linkage: Linkage, threshold: Fraction) ->
     rows.sort_by_key(|&row| twins[row as usize]);
     let mut sets: Vec<&[Row]> = rows.chunk_by(|&a, &b| twins[a as usize] == twins[b as usize]).collect();
 
+    let linker = Linker { vectors, linkage };
     let mut links = Vec::new();
     let mut groups: Vec<Group> = rows.iter().map(|_| Group::default()).collect();
     let mut next_twins = vec![None; rows.len()];
@@ -29,60 +33,97 @@ pub(super) fn links(vectors: &Vectors, linkage: Linkage, threshold: Fraction) ->
         if set.len() > 1 && vectors.similarity(first, set[1]) == 1.0 {
             // Equal rows merge before all else, and one of them is enough to search for.
             links.extend(set[1..].iter().map(|&b| Link { a: first, b, similarity: 1.0 }));
-            groups[first as usize] = Group::new(first, set.len() as u32);
+            groups[first as usize] = linker.group(first, set.len() as u32);
             *set = &set[..1];
         } else {
-            set.iter().for_each(|&row| groups[row as usize] = Group::new(first, 1));
+            set.iter().for_each(|&row| groups[row as usize] = linker.group(first, 1));
             set.windows(2).for_each(|pair| next_twins[pair[0] as usize] = Some(pair[1]));
         }
     }
 
     let least = (threshold.to_f64() - ROUNDING).max(ROUNDING.powi(2));
-    let index = Index::new(vectors, sets.iter().copied(), (least * (1.0 - 2.0 * TIE)) as f32);
+    let floor = (least * (1.0 - 2.0 * TIE)) as f32;
     let components = Components::new(rows.len() + 1);
-    let searcher = Searcher::new(&index, &components);
-    let clusters =
-        Clusters::new(Linker { vectors, linkage }, &components, searcher, groups, next_twins, least);
+    let clusters = Clusters::new(linker, &components, groups, next_twins, least);
     progress::stage("merging", Some((rows.len() - links.len()) as u64));
-    follow_chains(clusters, rows.len(), &mut links);
-    links.sort_by(Link::most_similar_first);
-    links
+    let mut chain = Chain::new(clusters, rows.len(), links);
+
+    // The index finds a cluster through its parts. Listing it once in their place keeps searches short.
+    // But the mean of vectors says too little about the mean of Jaccard similarities.
+    let can_summarise = linkage == Linkage::Complete || vectors.method() == Method::Cosine;
+    let mut summaries = None;
+    loop {
+        let index = Index::new(summaries.as_ref().unwrap_or(vectors.sparse()), sets.iter().copied(), floor);
+        let mut searcher = Searcher::new(&index, &components);
+        let most_steps =
+            if can_summarise { STEPS_PER_REBUILD * (index.len() + rows.len()) } else { usize::MAX };
+        while searcher.steps <= most_steps {
+            if !chain.step(&mut searcher) {
+                chain.links.sort_by(Link::most_similar_first);
+                return chain.links;
+            }
+        }
+        let clusters = &mut chain.clusters;
+        let split =
+            sets.iter().flat_map(|set| set.chunk_by(|&a, &b| clusters.is_alone(a) && clusters.is_alone(b)));
+        sets = split.filter(|set| clusters.is_open(set[0])).collect();
+        summaries = Some(clusters.summaries());
+    }
 }
 
-fn follow_chains(mut clusters: Clusters, rows: usize, links: &mut Vec<Link>) {
-    // Each cluster with its similarity to the one before it.
-    let mut chain: Vec<(Row, f64)> = Vec::new();
-    let mut is_in_chain = vec![false; rows];
-    // Rounding must not put a merge ahead of those that made its parts.
-    let mut made_at = vec![1.0f64; rows];
-    for start in 0..rows as Row {
-        // A cluster's root is its first row, so what this one merges into keeps its name.
-        while clusters.is_open(start) {
-            if chain.is_empty() {
-                chain.push((start, 0.0));
-            }
-            let (last, similarity) = chain[chain.len() - 1];
-            is_in_chain[last as usize] = true;
-            let before = chain.len().checked_sub(2).map(|at| (chain[at].0, similarity));
-            let nearer = (clusters.nearest(last, before)).filter(|&(next, closer)| {
-                closer > similarity * (1.0 + 4.0 * TIE) && !is_in_chain[next as usize]
-            });
-            match (nearer, before) {
-                (Some(next), _) => {
-                    chain.push(next);
-                    continue;
-                }
-                (None, Some((before, _))) => {
-                    let similarity = similarity.min(made_at[before as usize]).min(made_at[last as usize]);
-                    links.push(Link { a: before, b: last, similarity });
-                    made_at[clusters.merge(before, last) as usize] = similarity;
-                }
-                (None, None) => clusters.close(last),
-            }
-            chain
-                .drain(chain.len().saturating_sub(2)..)
-                .for_each(|(root, _)| is_in_chain[root as usize] = false);
-            progress::advance(1);
+struct Chain<'a> {
+    clusters: Clusters<'a>,
+    /// Each cluster with its similarity to the one before it.
+    path: Vec<(Row, f64)>,
+    is_on_path: Vec<bool>,
+    /// The rows before this one are closed. A root is a first row, so this one stays open through its merges.
+    start: Row,
+    /// The similarity that made each cluster. Rounding must not put a merge ahead of those of its parts.
+    made_at: Vec<f64>,
+    links: Vec<Link>,
+}
+
+impl<'a> Chain<'a> {
+    fn new(clusters: Clusters<'a>, rows: usize, links: Vec<Link>) -> Self {
+        Self {
+            clusters,
+            path: Vec::new(),
+            is_on_path: vec![false; rows],
+            start: 0,
+            made_at: vec![1.0; rows],
+            links,
         }
+    }
+
+    /// Returns whether anything was left to do.
+    fn step(&mut self, searcher: &mut Searcher) -> bool {
+        let Self { clusters, path, is_on_path, made_at, .. } = self;
+        if path.is_empty() {
+            let Some(start) = (self.start..made_at.len() as Row).find(|&row| clusters.is_open(row)) else {
+                return false;
+            };
+            self.start = start;
+            path.push((start, 0.0));
+        }
+        let (last, similarity) = path[path.len() - 1];
+        is_on_path[last as usize] = true;
+        let before = path.len().checked_sub(2).map(|at| (path[at].0, similarity));
+        let nearer = (clusters.nearest(last, before, searcher))
+            .filter(|&(next, closer)| closer > similarity * (1.0 + 4.0 * TIE) && !is_on_path[next as usize]);
+        match (nearer, before) {
+            (Some(next), _) => {
+                path.push(next);
+                return true;
+            }
+            (None, Some((before, _))) => {
+                let similarity = similarity.min(made_at[before as usize]).min(made_at[last as usize]);
+                self.links.push(Link { a: before, b: last, similarity });
+                made_at[clusters.merge(before, last) as usize] = similarity;
+            }
+            (None, None) => clusters.close(last),
+        }
+        path.drain(path.len().saturating_sub(2)..).for_each(|(root, _)| is_on_path[root as usize] = false);
+        progress::advance(1);
+        true
     }
 }

@@ -1,17 +1,51 @@
 //! A cluster while it grows, and its similarity to another under average or complete linkage.
 
-use std::collections::BTreeMap;
+use hashbrown::HashMap;
 
 use super::Linkage;
-use super::vectors::{Entry, Method, Row, Vectors};
+use super::sparse::Entry;
+use super::vectors::{Method, Row, Vectors};
+
+/// Twins that joined a group one after another.
+#[derive(Clone, Copy)]
+struct Run {
+    /// The first of their set.
+    row: Row,
+    /// The size of the group with them.
+    end: u32,
+    /// Under complete linkage, the least that they or an earlier member have in the group's pivot column.
+    least_unit: f64,
+}
 
 #[derive(Default)]
 pub(super) struct Group {
-    /// The members in the order in which they came. A run of twins is held as the first of its set, with
-    /// the size of the group at the end of the run.
-    runs: Vec<(Row, u32)>,
-    /// The sum of the members' unit vectors, where that is of use. Empty for a single run.
-    sum: BTreeMap<u32, f64>,
+    runs: Vec<Run>,
+    /// Under average linkage, the sum of the members' unit vectors, once there are several runs.
+    sum: Option<Box<Sum>>,
+    /// The column where the first member weighs most.
+    pivot: u32,
+    size: u32,
+}
+
+#[derive(Default)]
+struct Sum {
+    /// In a fixed order, so that rounding is the same on every run.
+    values: Vec<(u32, f64)>,
+    positions: HashMap<u32, u32>,
+}
+
+impl Sum {
+    fn add(&mut self, column: u32, value: f64) {
+        let at = *self.positions.entry(column).or_insert_with(|| {
+            self.values.push((column, 0.0));
+            self.values.len() as u32 - 1
+        });
+        self.values[at as usize].1 += value;
+    }
+
+    fn get(&self, column: u32) -> f64 {
+        self.positions.get(&column).map_or(0.0, |&at| self.values[at as usize].1)
+    }
 }
 
 /// The similarity of two groups when they had these sizes.
@@ -23,64 +57,71 @@ pub(super) struct Comparison {
 }
 
 impl Group {
-    pub fn new(first_twin: Row, size: u32) -> Self {
-        Self { runs: vec![(first_twin, size)], sum: BTreeMap::new() }
-    }
-
     pub fn size(&self) -> u32 {
-        self.runs.last().map_or(0, |&(_, size)| size)
+        self.size
     }
 
-    /// The members that came after the first `known`, latest first, each with its number of twins.
-    fn members_after(&self, known: u32) -> impl Iterator<Item = (Row, u32)> {
+    /// The runs with members that came after the first `known`, latest first, each with how many those are.
+    fn runs_after(&self, known: u32) -> impl Iterator<Item = (Run, u32)> + Clone {
         (0..self.runs.len()).rev().map_while(move |at| {
-            let ((row, end), start) = (self.runs[at], at.checked_sub(1).map_or(0, |at| self.runs[at].1));
-            (end > known).then(|| (row, end - start.max(known)))
+            let (run, start) = (self.runs[at], at.checked_sub(1).map_or(0, |at| self.runs[at].end));
+            (run.end > known).then(|| (run, run.end - start.max(known)))
         })
-    }
-
-    /// The one row that all members are twins of, if there is one.
-    fn only_row(&self) -> Option<Row> {
-        (self.runs.len() == 1).then(|| self.runs[0].0)
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Linker<'a> {
     pub vectors: &'a Vectors,
     pub linkage: Linkage,
 }
 
 impl Linker<'_> {
+    /// A group of `size` twins.
+    pub fn group(&self, first_twin: Row, size: u32) -> Group {
+        let heaviest = self.vectors.units(first_twin).max_by(|a, b| a.1.total_cmp(&b.1));
+        let (pivot, least_unit) = heaviest.unwrap_or_default();
+        Group { runs: vec![Run { row: first_twin, end: size, least_unit }], sum: None, pivot, size }
+    }
+
     pub fn absorb(&self, group: &mut Group, other: Group) {
-        if self.linkage == Linkage::Average
-            && (group.only_row().is_none() || group.only_row() != other.only_row())
-        {
-            let mut sum = std::mem::take(&mut group.sum);
-            let mut add = |column, value| *sum.entry(column).or_default() += value;
-            self.for_each_in_sum(group, &mut add);
-            self.for_each_in_sum(&other, &mut add);
-            group.sum = sum;
+        let are_twins = group.runs.len() + other.runs.len() == 2 && group.runs[0].row == other.runs[0].row;
+        if self.linkage == Linkage::Average && !are_twins {
+            let mut sum = group.sum.take().unwrap_or_else(|| {
+                let mut sum = Box::<Sum>::default();
+                self.for_each_in_sum(group, |column, value| sum.add(column, value));
+                sum
+            });
+            self.for_each_in_sum(&other, |column, value| sum.add(column, value));
+            group.sum = Some(sum);
         }
-        let size = group.size();
-        for (row, end) in other.runs {
-            group.runs.pop_if(|last| last.0 == row);
-            group.runs.push((row, size + end));
+        let Run { end: size, mut least_unit, .. } = group.runs[group.runs.len() - 1];
+        group.size += other.size;
+        for Run { row, end, .. } in other.runs {
+            if self.linkage == Linkage::Complete {
+                least_unit = least_unit.min(self.vectors.unit_at(row, group.pivot));
+            }
+            group.runs.pop_if(|last| last.row == row);
+            group.runs.push(Run { row, end: size + end, least_unit });
         }
     }
 
-    /// A vector to search with. Any group that is similar to this one has a row that is as close to it.
-    /// Returns whether the vector is a row.
-    pub fn query(&self, group: &Group, query: &mut Vec<Entry>) -> bool {
-        query.clear();
-        let is_row = self.linkage == Linkage::Complete || group.only_row().is_some();
-        if is_row {
-            // The latest member tends to be the farthest out, and so rules out most.
-            query.extend(group.members_after(0).take(1).flat_map(|(row, _)| self.vectors.entries(row)));
-        } else {
+    /// One vector for a whole group. The cosine of two such is at least the similarity of their groups.
+    /// It is the mean, or else a member: the latest, which tends to be the farthest out.
+    pub fn summarise(&self, group: &Group, summary: &mut Vec<Entry>) {
+        summary.clear();
+        if let Some(sum) = &group.sum {
             let size = f64::from(group.size());
-            query.extend(group.sum.iter().map(|(&column, sum)| Entry { column, unit: (sum / size) as f32 }));
+            summary
+                .extend(sum.values.iter().map(|&(column, sum)| Entry { column, unit: (sum / size) as f32 }));
+            summary.sort_by_key(|entry| entry.column);
+        } else if let Some(latest) = group.runs.last() {
+            summary.extend(self.vectors.sparse().row(latest.row));
         }
-        is_row
+    }
+
+    pub fn is_summarised_by_a_member(&self, group: &Group) -> bool {
+        group.sum.is_none()
     }
 
     /// Compares two groups, building on an `earlier` comparison of the same two if `other` has not grown
@@ -88,54 +129,77 @@ impl Linker<'_> {
     pub fn compare(&self, own: &Group, other: &Group, earlier: Comparison, least: f64) -> Comparison {
         let (own_size, other_size) = (own.size(), other.size());
         let known = if earlier.other_size == other_size { earlier.own_size } else { 0 };
-        let pairs = own.members_after(known).flat_map(|(a, a_twins)| {
-            other.members_after(0).map(move |(b, b_twins)| (a, b, f64::from(a_twins) * f64::from(b_twins)))
-        });
         let all_pairs = f64::from(own_size) * f64::from(other_size);
         let similarity = match (self.linkage, self.vectors.method()) {
             _ if known == own_size => earlier.similarity,
             (Linkage::Average, Method::Cosine) => self.dot_of_sums(own, other) / all_pairs,
             (Linkage::Average, Method::Jaccard) => {
-                let new: f64 = pairs.map(|(a, b, copies)| copies * self.vectors.similarity(a, b)).sum();
-                (new + earlier.similarity * f64::from(known) * f64::from(other_size)) / all_pairs
+                let known_pairs = f64::from(known) * f64::from(other_size);
+                (earlier.similarity * known_pairs + self.sum_of_pairs(own, known, other)) / all_pairs
             }
-            _ => {
-                let lowest = if known > 0 { earlier.similarity } else { 1.0 };
-                let lower = |lowest: f64, (a, b, _)| {
-                    Some(lowest.min(self.vectors.similarity(a, b))).filter(|&s| s >= least)
-                };
-                { pairs }.try_fold(lowest, lower).unwrap_or(0.0)
-            }
+            _ if known > 0 => self.lowest_of_pairs(own, known, other, earlier.similarity, least),
+            _ if own.runs.len() >= other.runs.len() => self.lowest_of_pairs(own, 0, other, 1.0, least),
+            _ => self.lowest_of_pairs(other, 0, own, 1.0, least),
         };
         Comparison { similarity, own_size, other_size }
     }
 
+    fn sum_of_pairs(&self, a: &Group, known: u32, b: &Group) -> f64 {
+        let sum_for = |row| -> f64 {
+            b.runs_after(0).map(|(run, twins)| f64::from(twins) * self.vectors.similarity(row, run.row)).sum()
+        };
+        a.runs_after(known).map(|(run, twins)| f64::from(twins) * sum_for(run.row)).sum()
+    }
+
+    /// A large cluster is mostly held together by its pivot, which alone shows that most pairs are no lower.
+    fn lowest_of_pairs(&self, a: &Group, known: u32, b: &Group, mut lowest: f64, least: f64) -> f64 {
+        const SLACK: f64 = 1e-14;
+        for (Run { row, .. }, _) in b.runs_after(0) {
+            let mut unit = None;
+            for (at, (run, _)) in a.runs_after(known).enumerate() {
+                if at > 0 {
+                    let unit = *unit.get_or_insert_with(|| self.vectors.unit_at(row, a.pivot));
+                    if self.vectors.least_similarity(run.least_unit, unit) + SLACK >= lowest {
+                        break;
+                    }
+                }
+                lowest = lowest.min(self.vectors.similarity(run.row, row));
+                if lowest < least {
+                    return lowest;
+                }
+            }
+        }
+        lowest
+    }
+
     /// The sum of the cosines of all pairs.
     fn dot_of_sums(&self, a: &Group, b: &Group) -> f64 {
-        if let (Some(a_row), Some(b_row)) = (a.only_row(), b.only_row()) {
-            return self.vectors.similarity(a_row, b_row) * f64::from(a.size()) * f64::from(b.size());
-        }
-        let width =
-            |group: &Group| group.only_row().map_or(group.sum.len(), |row| self.vectors.entries(row).len());
+        let width = |group: &Group| match &group.sum {
+            Some(sum) => sum.values.len(),
+            None => self.vectors.sparse().row(group.runs[0].row).len(),
+        };
         let (short, long) = if width(a) <= width(b) { (a, b) } else { (b, a) };
-        let mut dot = 0.0;
-        self.for_each_in_sum(short, |column, value| {
-            dot += value
-                * match long.only_row() {
-                    Some(row) => self.vectors.unit_at(row, column) * f64::from(long.size()),
-                    None => long.sum.get(&column).copied().unwrap_or(0.0),
-                };
-        });
+        let (mut dot, long_row, long_size) = (0.0, long.runs[0].row, f64::from(long.size()));
+        match (&short.sum, &long.sum) {
+            (None, None) => {
+                dot =
+                    self.vectors.similarity(short.runs[0].row, long_row) * f64::from(short.size()) * long_size
+            }
+            (_, Some(sum)) => self.for_each_in_sum(short, |column, value| dot += value * sum.get(column)),
+            (_, None) => self.for_each_in_sum(short, |column, value| {
+                dot += value * self.vectors.unit_at(long_row, column) * long_size;
+            }),
+        }
         dot
     }
 
     fn for_each_in_sum(&self, group: &Group, mut visit: impl FnMut(u32, f64)) {
-        match group.only_row() {
-            Some(row) => self
-                .vectors
-                .units(row)
-                .for_each(|(column, unit)| visit(column, unit * f64::from(group.size()))),
-            None => group.sum.iter().for_each(|(&column, &value)| visit(column, value)),
+        let size = f64::from(group.size());
+        match &group.sum {
+            Some(sum) => sum.values.iter().for_each(|&(column, value)| visit(column, value)),
+            None => {
+                self.vectors.units(group.runs[0].row).for_each(|(column, unit)| visit(column, unit * size))
+            }
         }
     }
 }

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 
 use super::components::Components;
 use super::contexts::counts_to_starts;
-use super::vectors::{Entry, Row, Vectors};
+use super::sparse::{Entry, Sparse};
+use super::vectors::Row;
 
 /// A row as one of its columns sees it, with enough about the later columns to rule out most pairs.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +37,7 @@ pub(super) fn column_bit(column: u32) -> u32 {
 }
 
 pub(super) struct Index<'a> {
-    pub vectors: &'a Vectors,
+    pub vectors: &'a Sparse,
     starts: Vec<usize>,
     postings: Vec<Posting>,
     /// How many postings after each one are known to lie in its component. Components only grow, so
@@ -46,17 +47,17 @@ pub(super) struct Index<'a> {
 
 impl<'a> Index<'a> {
     /// Lists rows for searches whose floor is at least `floor`. They come in sets of twins.
-    pub fn new<'r>(vectors: &'a Vectors, sets: impl Iterator<Item = &'r [Row]> + Clone, floor: f32) -> Self {
+    pub fn new<'r>(vectors: &'a Sparse, sets: impl Iterator<Item = &'r [Row]> + Clone, floor: f32) -> Self {
         let mut ends = vec![0; vectors.width() + 1];
         for set in sets.clone() {
-            postings_of(vectors.entries(set[0]), floor)
+            postings_of(vectors.row(set[0]), floor)
                 .for_each(|(column, _)| ends[column as usize] += set.len());
         }
         counts_to_starts(&mut ends);
         let starts = ends.clone();
         let mut postings = vec![Posting::default(); starts[vectors.width()]];
         for set in sets {
-            for (column, posting) in postings_of(vectors.entries(set[0]), floor) {
+            for (column, posting) in postings_of(vectors.row(set[0]), floor) {
                 for (&row, twins) in set.iter().zip((0..set.len() as u32).rev()) {
                     postings[ends[column as usize]] = Posting { row, twins, ..posting };
                     ends[column as usize] += 1;
@@ -69,6 +70,10 @@ impl<'a> Index<'a> {
             .for_each(|list| list.sort_by_key(|posting| Reverse(posting.tail.to_bits())));
         let runs = postings.iter().map(|_| AtomicU32::new(0)).collect();
         Self { vectors, starts, postings, runs }
+    }
+
+    pub fn len(&self) -> usize {
+        self.postings.len()
     }
 
     pub fn list(&self, column: u32) -> &[Posting] {

@@ -14,6 +14,7 @@ mod search;
 mod shortlist;
 mod single;
 mod spanning;
+mod sparse;
 #[cfg(test)]
 mod tests;
 mod tree;

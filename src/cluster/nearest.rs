@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::Linkage;
 use super::components::Components;
 use super::group::{Comparison, Group, Linker};
 use super::search::{Goal, Marks, Searcher};
 use super::shortlist::{Candidate, Shortlist};
-use super::vectors::{Entry, Row, TIE};
+use super::sparse::{Entry, Sparse};
+use super::vectors::{Row, TIE};
 
 /// Clusters go by the root of their component.
 pub(super) struct Clusters<'a> {
@@ -20,7 +22,7 @@ pub(super) struct Clusters<'a> {
     next_twins: Vec<Option<Row>>,
     /// The lowest similarity at which clusters merge.
     least: f64,
-    searcher: Searcher<'a>,
+
     query: Vec<Entry>,
     compared: Marks,
 }
@@ -30,34 +32,43 @@ impl<'a> Clusters<'a> {
     pub fn new(
         linker: Linker<'a>,
         components: &'a Components,
-        searcher: Searcher<'a>,
+
         groups: Vec<Group>,
         next_twins: Vec<Option<Row>>,
         least: f64,
     ) -> Self {
         let shortlists = groups.iter().map(|_| Shortlist::default()).collect();
         let compared = Marks::new(groups.len() + 1);
-        Self {
-            linker,
-            components,
-            groups,
-            shortlists,
-            next_twins,
-            least,
-            searcher,
-            query: Vec::new(),
-            compared,
-        }
+        Self { linker, components, groups, shortlists, next_twins, least, query: Vec::new(), compared }
     }
 
     pub fn is_open(&self, root: Row) -> bool {
         self.groups[root as usize].size() > 0
     }
 
+    pub fn is_alone(&self, row: Row) -> bool {
+        self.groups[row as usize].size() == 1
+    }
+
+    /// A vector for each cluster that is open, at its root.
+    pub fn summaries(&mut self) -> Sparse {
+        let mut summaries = Sparse::new(self.linker.vectors.sparse().width(), 0);
+        for group in &self.groups {
+            self.linker.summarise(group, &mut self.query);
+            summaries.push(self.query.iter().copied());
+        }
+        summaries
+    }
+
     /// The nearest cluster that is near enough to merge with. `known` is one that was just compared.
-    pub fn nearest(&mut self, own: Row, known: Option<(Row, f64)>) -> Option<(Row, f64)> {
+    pub fn nearest(
+        &mut self,
+        own: Row,
+        known: Option<(Row, f64)>,
+        searcher: &mut Searcher,
+    ) -> Option<(Row, f64)> {
         self.nearest_listed(own).unwrap_or_else(|| {
-            self.search(own, known);
+            self.search(own, known, searcher);
             self.nearest_listed(own).flatten()
         })
     }
@@ -143,9 +154,9 @@ impl<'a> Clusters<'a> {
     }
 
     /// Makes a new shortlist, as long as the cluster is large. That lasts until it has about doubled.
-    fn search(&mut self, own: Row, known: Option<(Row, f64)>) {
+    fn search(&mut self, own: Row, known: Option<(Row, f64)>, searcher: &mut Searcher) {
         let group = &self.groups[own as usize];
-        let query_is_row = self.linker.query(group, &mut self.query);
+        self.linker.summarise(group, &mut self.query);
         self.compared.clear();
         self.compared.set(own);
         self.compared.set(self.components.root(self.groups.len() as Row));
@@ -154,9 +165,10 @@ impl<'a> Clusters<'a> {
             components: self.components,
             groups: &self.groups,
             own: group,
-            query_is_row,
+            query_is_row: self.linker.is_summarised_by_a_member(group),
             compared: &mut self.compared,
-            wanted: group.size() as usize + 1,
+            // The runner-up bounds what this cluster adds to the mean of one that absorbs it.
+            wanted: group.size() as usize + usize::from(self.linker.linkage == Linkage::Average),
             found: BinaryHeap::new(),
             least: self.least,
         };
@@ -164,7 +176,7 @@ impl<'a> Clusters<'a> {
             let other_size = self.groups[root as usize].size();
             closest.list(root, Comparison { similarity, own_size: group.size(), other_size });
         }
-        self.searcher.search(&self.query, closest.floor(), &mut closest);
+        searcher.search(&self.query, closest.floor(), &mut closest);
         let unlisted = closest.last().unwrap_or(self.least.next_down());
         let candidates = closest.found.into_iter().map(|Reverse(candidate)| candidate).collect();
         self.shortlists[own as usize] = Shortlist::new(candidates, unlisted);

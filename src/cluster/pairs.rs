@@ -17,7 +17,7 @@ pub fn for_each_pair(
 ) -> Result<()> {
     let rows: Vec<Row> = (0..vectors.len() as Row).collect();
     let floor = vectors.floor(threshold.to_f64());
-    let index = Index::new(vectors, rows.chunks(1), floor);
+    let index = Index::new(vectors.sparse(), rows.chunks(1), floor);
     // The rows that are done form one component, which searches leap over.
     let done = Components::new(rows.len());
     let mut searcher = Searcher::new(&index, &done);
@@ -34,7 +34,7 @@ pub fn for_each_pair(
                 }
                 floor
             };
-            searcher.search(vectors.entries(row), floor, &mut Outside(row, &done, keep_linked));
+            searcher.search(vectors.sparse().row(row), floor, &mut Outside(row, &done, keep_linked));
         }
         linked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         linked.drain(..).try_for_each(|(other, similarity)| visit(row, other, similarity))?;

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::components::Components;
 use super::index::{Index, Posting, column_bit, postings_of};
-use super::vectors::{Entry, Row, for_each_shared};
+use super::sparse::Entry;
+use super::vectors::Row;
 use crate::progress;
 
 /// A floor that nothing reaches.
@@ -48,12 +49,14 @@ pub(super) struct Searcher<'a> {
     /// The rows that this search has estimated.
     seen: Marks,
     probes: Vec<(u32, Posting)>,
+    /// How many postings all searches have looked at.
+    pub steps: usize,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(index: &'a Index, components: &'a Components) -> Self {
         let (units, seen) = (vec![0.0; index.vectors.width()], Marks::new(index.vectors.len()));
-        Self { index, components, units, seen, probes: Vec::new() }
+        Self { index, components, units, seen, probes: Vec::new(), steps: 0 }
     }
 
     /// Shows the goal each row that reaches the floor, once. The query is no longer than 1.
@@ -73,7 +76,7 @@ impl<'a> Searcher<'a> {
     #[inline]
     fn scan(&mut self, position: usize, later: &[Entry], mut floor: f32, goal: &mut impl Goal) -> f32 {
         /// Ruling a row out is cheaper than finding its component, which is done only this often, to leap.
-        const LEAP_EVERY: u32 = 16;
+        const LEAP_EVERY: usize = 16;
         let (column, own) = self.probes[self.probes.len() - 1 - position];
         // Rounded up, because a part of it is subtracted below.
         let later_square = (own.heaviest.unit.powi(2) + own.light_square) * (1.0 + 4.0 * f32::EPSILON);
@@ -94,7 +97,11 @@ impl<'a> Searcher<'a> {
                 let root = self.components.root(other.row);
                 if goal.is_done_with(root) {
                     let end = self.index.end_of_run(column, at, self.components);
-                    next = if may_reach && !goal.stands_for_twins(root) { end } else { end.max(next) };
+                    next = if may_reach && next > end && !goal.stands_for_twins(root) {
+                        end
+                    } else {
+                        end.max(next)
+                    };
                 } else if may_reach {
                     let estimate = match may_share_more {
                         _ if self.seen.has(other.row) => -1.0,
@@ -103,23 +110,33 @@ impl<'a> Searcher<'a> {
                     };
                     self.seen.set(other.row);
                     if estimate >= floor {
-                        next = if goal.stands_for_twins(root) { next } else { at + 1 };
+                        next = if other.twins == 0 || goal.stands_for_twins(root) { next } else { at + 1 };
                         floor = goal.take(other.row, estimate);
                     }
                 }
             }
             at = next;
         }
+        self.steps += steps;
         floor
     }
 
     /// The part of the cosine that comes from the columns after `column`.
     #[inline]
     fn dot_after(&self, column: u32, later: &[Entry], row: Row) -> f32 {
-        let other = self.index.vectors.entries(row);
+        let other = self.index.vectors.row(row);
         let mut dot = 0.0;
         if other.len() > 16 * later.len() {
-            for_each_shared(later, other, |i, j| dot += f64::from(later[i].unit * other[j].unit));
+            // A long row has most of the common columns, so those lie close to its end.
+            let (mut unsearched, mut end_column) = (other, self.units.len() as u32);
+            for entry in later.iter().rev() {
+                let start = unsearched.len().saturating_sub((end_column - entry.column) as usize);
+                let at = start + unsearched[start..].partition_point(|other| other.column < entry.column);
+                if let Some(other) = unsearched.get(at).filter(|other| other.column == entry.column) {
+                    dot += f64::from(entry.unit * other.unit);
+                }
+                (unsearched, end_column) = (&unsearched[..at], entry.column);
+            }
         } else {
             for entry in other.iter().rev().take_while(|entry| entry.column > column) {
                 dot += f64::from(entry.unit * self.units[entry.column as usize]);

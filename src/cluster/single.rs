@@ -32,6 +32,7 @@ pub(super) fn clusters(vectors: &Vectors, threshold: Fraction) -> Vec<Row> {
 }
 
 struct Join<'a> {
+    vectors: &'a Vectors,
     index: Index<'a>,
     components: Components,
     threshold: Fraction,
@@ -43,12 +44,12 @@ impl<'a> Join<'a> {
     fn new(vectors: &'a Vectors, rows: &[Row], threshold: Fraction) -> Self {
         let (floor, ceiling) = (vectors.floor(threshold.to_f64()), vectors.ceiling(threshold.to_f64()));
         let (index, components) =
-            (Index::new(vectors, rows.chunks(1), floor), Components::new(vectors.len()));
-        Self { index, components, threshold, floor, ceiling }
+            (Index::new(vectors.sparse(), rows.chunks(1), floor), Components::new(vectors.len()));
+        Self { vectors, index, components, threshold, floor, ceiling }
     }
 
     fn link(&self, a: Row, b: Row, estimate: f32) -> bool {
-        (estimate >= self.ceiling || self.index.vectors.are_linked(a, b, self.threshold))
+        (estimate >= self.ceiling || self.vectors.are_linked(a, b, self.threshold))
             && self.components.join(a, b)
     }
 
@@ -70,7 +71,7 @@ impl<'a> Join<'a> {
     /// to search. To get most rows in there early, a component searches only until it finds one link,
     /// and then waits for the next round. Each round at least halves the components that are left.
     fn search_from(&self, mut unsearched: Vec<Row>) {
-        let (vectors, components) = (self.index.vectors, &self.components);
+        let (vectors, components) = (self.vectors, &self.components);
         loop {
             let (roots, largest) = (components.roots(), components.largest());
             let (mut waiting, searching): (Vec<Row>, Vec<Row>) =
@@ -95,7 +96,7 @@ impl<'a> Join<'a> {
                             STOP
                         };
                         searcher.search(
-                            vectors.entries(row),
+                            vectors.sparse().row(row),
                             self.floor,
                             &mut Outside(row, components, stop_at_link),
                         );

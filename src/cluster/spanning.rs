@@ -33,7 +33,7 @@ pub(super) fn links(vectors: &Vectors, threshold: Fraction) -> Vec<Link> {
 
 fn forest(vectors: &Vectors, rows: Vec<Row>, threshold: Fraction) -> Vec<Link> {
     let floor = vectors.floor(threshold.to_f64());
-    let index = Index::new(vectors, rows.chunks(1), floor);
+    let index = Index::new(vectors.sparse(), rows.chunks(1), floor);
     let components = Components::new(vectors.len());
     // Each row with a floor that nothing outside its component reaches.
     let mut open: Vec<(Row, f32)> = rows.into_iter().map(|row| (row, f32::INFINITY)).collect();
@@ -91,7 +91,7 @@ fn closest_link(
             }
             floor
         };
-        searcher.search(vectors.entries(row), start, &mut Outside(row, components, keep_best));
+        searcher.search(vectors.sparse().row(row), start, &mut Outside(row, components, keep_best));
         *unreached = highest.max(floor).next_up();
     }
     best.map(|best| (best, rows))

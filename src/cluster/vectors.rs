@@ -1,13 +1,13 @@
 //! The rows of a matrix as vectors, and how alike two of them are.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use num_bigint::BigUint;
 
 use super::contexts::{Contexts, Table, Weight, counts_to_starts};
+use super::sparse::{Entry, Sparse, for_each_shared};
 use crate::error::Result;
 use crate::fraction::Fraction;
 use crate::matrix::Matrix;
@@ -41,23 +41,15 @@ pub struct Measure {
     pub weight: Weight,
 }
 
-/// A coordinate of a row scaled to length 1, for estimates.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Entry {
-    pub column: u32,
-    pub unit: f32,
-}
-
 /// Rows keep only the columns that another row has too, numbered and sorted rarest first.
 pub struct Vectors {
     measure: Measure,
-    starts: Vec<usize>,
-    entries: Vec<Entry>,
+    /// The rows scaled to length 1.
+    sparse: Sparse,
     /// The exact weight of each entry.
     weights: Vec<u64>,
     /// The squared length of each row, over all its columns.
     squares: Vec<u128>,
-    width: usize,
 }
 
 impl Vectors {
@@ -70,11 +62,9 @@ impl Vectors {
         let (ranks, width, shared) = rank_columns(&table);
         let mut vectors = Self {
             measure,
-            starts: vec![0],
-            entries: Vec::with_capacity(shared),
+            sparse: Sparse::new(width, shared),
             weights: Vec::with_capacity(shared),
             squares: Vec::with_capacity(table.len()),
-            width,
         };
         let mut kept: Vec<u64> = Vec::new();
         for row in 0..table.len() {
@@ -89,15 +79,12 @@ impl Vectors {
             kept.sort_unstable();
             let square: u128 = weights.iter().map(|&weight| u128::from(weight).pow(2)).sum();
             let scale = to_f64(square).sqrt().recip();
-            for &key in &kept {
+            vectors.sparse.push(kept.iter().map(|&key| {
                 let weight = weights[key as u32 as usize];
-                vectors
-                    .entries
-                    .push(Entry { column: (key >> 32) as u32, unit: (weight as f64 * scale) as f32 });
                 vectors.weights.push(weight);
-            }
+                Entry { column: (key >> 32) as u32, unit: (weight as f64 * scale) as f32 }
+            }));
             vectors.squares.push(square);
-            vectors.starts.push(vectors.entries.len());
         }
         Ok(vectors)
     }
@@ -163,8 +150,8 @@ impl Vectors {
     /// Such twins are equally similar to every third row, so a search needs only one of them.
     pub(super) fn first_twins(&self) -> Vec<Row> {
         let state = RandomState::default();
-        let columns = |row| self.entries(row).iter().map(|entry| entry.column);
-        let weights = |row| (self.squares[row as usize], &self.weights[self.span(row)]);
+        let columns = |row| self.sparse.row(row).iter().map(|entry| entry.column);
+        let weights = |row| (self.squares[row as usize], self.exact(row));
         let mut firsts = HashTable::<(u32, Row)>::with_capacity(self.len());
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         (0..self.len() as Row)
@@ -180,13 +167,8 @@ impl Vectors {
             .collect()
     }
 
-    /// How many columns are shared.
-    pub(super) fn width(&self) -> usize {
-        self.width
-    }
-
-    pub(super) fn entries(&self, row: Row) -> &[Entry] {
-        &self.entries[self.span(row)]
+    pub(super) fn sparse(&self) -> &Sparse {
+        &self.sparse
     }
 
     pub(super) fn method(&self) -> Method {
@@ -196,13 +178,26 @@ impl Vectors {
     /// The entries of a row at full precision.
     pub(super) fn units(&self, row: Row) -> impl Iterator<Item = (u32, f64)> {
         let scale = to_f64(self.squares[row as usize]).sqrt().recip();
-        self.span(row).map(move |at| (self.entries[at].column, self.weights[at] as f64 * scale))
+        self.sparse
+            .row(row)
+            .iter()
+            .zip(self.exact(row))
+            .map(move |(entry, &weight)| (entry.column, weight as f64 * scale))
     }
 
     pub(super) fn unit_at(&self, row: Row, column: u32) -> f64 {
-        self.entries(row).binary_search_by_key(&column, |entry| entry.column).map_or(0.0, |at| {
-            self.weights[self.span(row)][at] as f64 / to_f64(self.squares[row as usize]).sqrt()
-        })
+        self.sparse
+            .row(row)
+            .binary_search_by_key(&column, |entry| entry.column)
+            .map_or(0.0, |at| self.exact(row)[at] as f64 / to_f64(self.squares[row as usize]).sqrt())
+    }
+
+    /// The similarity that two rows have at least, given their units in one column.
+    pub(super) fn least_similarity(&self, a: f64, b: f64) -> f64 {
+        match self.measure.method {
+            Method::Cosine => a * b,
+            Method::Jaccard => (a.powi(-2) + b.powi(-2) - 1.0).recip(),
+        }
     }
 
     fn least_cosine(&self, similarity: f64) -> f64 {
@@ -216,40 +211,17 @@ impl Vectors {
         self.measure.method == Method::Cosine && self.measure.weight != Weight::Count
     }
 
-    fn span(&self, row: Row) -> Range<usize> {
-        self.starts[row as usize]..self.starts[row as usize + 1]
+    fn exact(&self, row: Row) -> &[u64] {
+        &self.weights[self.sparse.span(row)]
     }
 
     fn dot(&self, a: Row, b: Row) -> u128 {
-        let (a_weights, b_weights) = (&self.weights[self.span(a)], &self.weights[self.span(b)]);
+        let (a_weights, b_weights) = (self.exact(a), self.exact(b));
         let mut dot = 0;
-        for_each_shared(self.entries(a), self.entries(b), |i, j| {
+        for_each_shared(self.sparse.row(a), self.sparse.row(b), |i, j| {
             dot += u128::from(a_weights[i]) * u128::from(b_weights[j]);
         });
         dot
-    }
-}
-
-/// Calls `visit` with the positions in `a` and in `b` of each column that both have.
-/// The time follows the shorter of the two.
-#[inline]
-pub(super) fn for_each_shared(a: &[Entry], b: &[Entry], mut visit: impl FnMut(usize, usize)) {
-    let swapped = a.len() > b.len();
-    let (short, long) = if swapped { (b, a) } else { (a, b) };
-    let is_far_longer = long.len() > 8 * short.len();
-    let mut j = 0;
-    for (i, entry) in short.iter().enumerate() {
-        let is_before = |other: &Entry| other.column < entry.column;
-        j += match is_far_longer {
-            true => long[j..].partition_point(is_before),
-            false => long[j..].iter().take_while(|other| is_before(other)).count(),
-        };
-        match long.get(j) {
-            None => return,
-            Some(other) if other.column != entry.column => {}
-            Some(_) if swapped => visit(j, i),
-            Some(_) => visit(i, j),
-        }
     }
 }
 

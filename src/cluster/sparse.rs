@@ -1,0 +1,72 @@
+//! Sparse vectors in `f32`, for estimates.
+
+use std::ops::Range;
+
+use super::Row;
+
+/// A coordinate of a vector that is no longer than 1.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    pub column: u32,
+    pub unit: f32,
+}
+
+/// A vector for each row, with its entries sorted by column.
+pub(super) struct Sparse {
+    starts: Vec<usize>,
+    entries: Vec<Entry>,
+    width: usize,
+}
+
+impl Sparse {
+    pub fn new(width: usize, entries: usize) -> Self {
+        Self { starts: vec![0], entries: Vec::with_capacity(entries), width }
+    }
+
+    pub fn push(&mut self, row: impl IntoIterator<Item = Entry>) {
+        self.entries.extend(row);
+        self.starts.push(self.entries.len());
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Where a row lies among all entries.
+    #[inline]
+    pub fn span(&self, row: Row) -> Range<usize> {
+        self.starts[row as usize]..self.starts[row as usize + 1]
+    }
+
+    #[inline]
+    pub fn row(&self, row: Row) -> &[Entry] {
+        &self.entries[self.span(row)]
+    }
+}
+
+/// Calls `visit` with the positions in `a` and in `b` of each column that both have.
+/// The time follows the shorter of the two.
+#[inline]
+pub(super) fn for_each_shared(a: &[Entry], b: &[Entry], mut visit: impl FnMut(usize, usize)) {
+    let swapped = a.len() > b.len();
+    let (short, long) = if swapped { (b, a) } else { (a, b) };
+    let is_far_longer = long.len() > 8 * short.len();
+    let mut j = 0;
+    for (i, entry) in short.iter().enumerate() {
+        let is_before = |other: &Entry| other.column < entry.column;
+        j += match is_far_longer {
+            true => long[j..].partition_point(is_before),
+            false => long[j..].iter().take_while(|other| is_before(other)).count(),
+        };
+        match long.get(j) {
+            None => return,
+            Some(other) if other.column != entry.column => {}
+            Some(_) if swapped => visit(j, i),
+            Some(_) => visit(i, j),
+        }
+    }
+}
