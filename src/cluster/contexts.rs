@@ -6,22 +6,22 @@ use crate::error::{Result, add_counts};
 use crate::matrix::{Cell, Matrix};
 use crate::symbol::SymbolId;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Contexts {
-    /// A context is a left and a right neighbour together.
-    #[default]
-    Pairs,
-    /// A left neighbour is one context, and a right neighbour is another.
-    Sides,
+crate::named_enum! {
+    pub enum Contexts {
+        /// A context is a left and a right neighbour together.
+        Pairs = "pairs",
+        /// A left neighbour is one context, and a right neighbour is another.
+        Sides = "sides",
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Weight {
-    #[default]
-    Count,
-    Sqrt,
-    /// Positive pointwise mutual information.
-    Ppmi,
+crate::named_enum! {
+    pub enum Weight {
+        Count = "count",
+        Sqrt = "sqrt",
+        /// Positive pointwise mutual information.
+        Ppmi = "ppmi",
+    }
 }
 
 /// Dampened counts are held in fixed point. At this scale the squares of a row still add up in a `u128`.

@@ -7,10 +7,9 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::components::Components;
 use super::contexts::counts_to_starts;
+use super::for_each;
 use super::sparse::{Entry, Sparse};
 use super::vectors::Row;
 
@@ -66,8 +65,8 @@ impl<'a> Index<'a> {
         }
         let mut unsorted = postings.as_mut_slice();
         let lists = starts.windows(2).filter_map(|span| unsorted.split_off_mut(..span[1] - span[0]));
-        (lists.filter(|list| list.len() > 1).collect::<Vec<_>>().into_par_iter())
-            .for_each(|list| list.sort_by_key(|posting| Reverse(posting.tail.to_bits())));
+        let lists = lists.filter(|list| list.len() > 1).collect();
+        for_each(lists, |list| list.sort_by_key(|posting| Reverse(posting.tail.to_bits())));
         let runs = postings.iter().map(|_| AtomicU32::new(0)).collect();
         Self { vectors, starts, postings, runs }
     }

@@ -5,6 +5,7 @@
 mod chain;
 mod components;
 mod contexts;
+mod explain;
 mod group;
 mod index;
 mod members;
@@ -21,23 +22,26 @@ mod tree;
 mod vectors;
 
 pub use contexts::{Contexts, Weight};
+pub use explain::{Context, Shared, shared_contexts};
 pub use members::{Member, members};
 pub use pairs::for_each_pair;
 pub use tree::{Level, Merge, Tree};
 pub use vectors::{Measure, Method, Row, Vectors};
 
+use rayon::prelude::*;
+
 use crate::fraction::Fraction;
 
-/// Which pair of their members gives the similarity of two clusters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Linkage {
-    /// The most similar.
-    #[default]
-    Single,
-    /// All of them, by their mean.
-    Average,
-    /// The least similar.
-    Complete,
+crate::named_enum! {
+    /// Which pair of their members gives the similarity of two clusters.
+    pub enum Linkage {
+        /// The most similar.
+        Single = "single",
+        /// All of them, by their mean.
+        Average = "average",
+        /// The least similar.
+        Complete = "complete",
+    }
 }
 
 /// Merges clusters while their similarity reaches the threshold. Gives each row the first row of its cluster.
@@ -45,6 +49,16 @@ pub fn link(vectors: &Vectors, linkage: Linkage, threshold: Fraction) -> Vec<Row
     match linkage {
         _ if vectors.links_all(threshold) => vec![0; vectors.len()],
         Linkage::Single => single::clusters(vectors, threshold),
-        Linkage::Average | Linkage::Complete => Tree::new(vectors, linkage, threshold).cut(1),
+        Linkage::Average | Linkage::Complete => Tree::new(vectors, linkage, threshold).clusters(),
+    }
+}
+
+/// Starts threads only where there are enough items for them to pay.
+fn for_each<T: Send>(items: Vec<T>, work: impl Fn(T) + Send + Sync) {
+    const WORTH_THREADS: usize = 1000;
+    if items.len() < WORTH_THREADS {
+        items.into_iter().for_each(work);
+    } else {
+        items.into_par_iter().for_each(work);
     }
 }

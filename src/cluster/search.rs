@@ -163,7 +163,7 @@ pub(super) fn search_in_parallel<J: Sync, T: Send>(
         }
         found
     };
-    if jobs.len() <= BATCH {
+    if jobs.len() <= 4 * BATCH {
         return take_batches();
     }
     rayon::broadcast(|_| take_batches()).into_iter().flatten().collect()

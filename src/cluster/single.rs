@@ -2,9 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::components::Components;
+use super::for_each;
 use super::index::Index;
 use super::search::{Outside, STOP, search_in_parallel};
 use super::vectors::{Row, Vectors};
@@ -55,8 +54,8 @@ impl<'a> Join<'a> {
 
     /// A cheap start: whatever one column alone links is also linked to the row that weighs most there.
     fn link_to_leaders(&self) {
-        (0..self.index.vectors.width() as u32).into_par_iter().with_min_len(1024).for_each(|column| {
-            let list = self.index.list(column);
+        let lists = (0..self.vectors.sparse().width() as u32).map(|column| self.index.list(column));
+        for_each(lists.filter(|list| list.len() > 1).collect(), |list| {
             let Some(leader) = list.iter().max_by(|a, b| a.unit.total_cmp(&b.unit)) else { return };
             for other in list {
                 let estimate = leader.unit * other.unit;

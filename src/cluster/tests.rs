@@ -103,7 +103,7 @@ fn single_linkage_gives_the_components_of_linked_pairs() {
             labels.iter_mut().filter(|label| **label == last).for_each(|label| *label = first);
         }
         assert_eq!(link(vectors, Linkage::Single, threshold), labels, "seed {seed}");
-        assert_eq!(Tree::new(vectors, Linkage::Single, threshold).cut(1), labels, "seed {seed}");
+        assert_eq!(Tree::new(vectors, Linkage::Single, threshold).clusters(), labels, "seed {seed}");
     });
 }
 

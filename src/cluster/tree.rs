@@ -60,16 +60,21 @@ impl Tree {
         };
         let mut tree = Self { rows: vectors.len(), threshold, links };
         if vectors.links_all(threshold) {
-            let roots = tree.cut(1).into_iter().zip(0..).filter(|(root, row)| root == row);
+            let roots = tree.clusters().into_iter().zip(0..).filter(|(root, row)| root == row);
             tree.links.extend(roots.skip(1).map(|(b, _)| Link { a: 0, b, similarity: 0.0 }));
         }
         tree
     }
 
-    /// For each row, the first row of its cluster when merging stops at that many clusters, or at the threshold.
-    pub fn cut(&self, clusters: usize) -> Vec<Row> {
+    /// Undoes the last merges, until there are at least that many clusters.
+    pub fn stop_at(&mut self, clusters: usize) {
+        self.links.truncate(self.rows.saturating_sub(clusters));
+    }
+
+    /// For each row, the first row of its cluster after all merges.
+    pub fn clusters(&self) -> Vec<Row> {
         let components = Components::new(self.rows);
-        for link in self.links.iter().take(self.rows.saturating_sub(clusters)) {
+        for link in &self.links {
             components.join(link.a, link.b);
         }
         components.roots()

@@ -25,20 +25,26 @@ pub(super) const TIE: f64 = 1e-6;
 /// The relative error that estimates in `f32` are allowed. What they can have is under a tenth of it.
 const MARGIN: f64 = 1e-5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Method {
-    #[default]
-    Cosine,
-    /// Compares sets: every context that has any weight counts as 1.
-    Jaccard,
+crate::named_enum! {
+    pub enum Method {
+        Cosine = "cosine",
+        /// Compares sets: every context that has any weight counts as 1.
+        Jaccard = "jaccard",
+    }
 }
 
 /// What similarity means.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Measure {
     pub method: Method,
     pub contexts: Contexts,
     pub weight: Weight,
+}
+
+impl Default for Measure {
+    fn default() -> Self {
+        Self { method: Method::Cosine, contexts: Contexts::Pairs, weight: Weight::Count }
+    }
 }
 
 /// Rows keep only the columns that another row has too, numbered and sorted rarest first.

@@ -1,0 +1,116 @@
+//! Cells to members, or sequences to labelled sequences.
+
+mod plan;
+mod write;
+
+use seqgram::Result;
+use seqgram::cli::{Args, Flag, Tool, shared};
+use seqgram::cluster::{Contexts, Linkage, Method, Weight};
+use seqgram::record::Kind;
+use seqgram::record::cells::read_matrix;
+use seqgram::record::labelled::{label_sequences, read_first_symbols};
+
+use plan::Plan;
+
+const THRESHOLD: Flag =
+    Flag::value("threshold", "T", "Link symbols whose similarity is at least T, from 0 to 1.")
+        .short('t')
+        .default("0.5");
+const CLUSTERS: Flag = Flag::value(
+    "clusters",
+    "N",
+    "Make N clusters, instead of using a threshold. They are the classes that best predict which symbol \
+     follows which, unless --linkage is given.",
+)
+.short('k');
+const LINKAGE: Flag = Flag::value(
+    "linkage",
+    "NAME",
+    "Judge two clusters by their most similar pair of members, by the mean of all pairs, or by the least similar.",
+)
+.choices(Linkage::NAMES)
+.default("single");
+const METHOD: Flag = Flag::value(
+    "method",
+    "NAME",
+    "Compare the rows of counts by their angle, or the sets of contexts by their overlap.",
+)
+.choices(Method::NAMES)
+.default("cosine");
+const CONTEXTS: Flag = Flag::value(
+    "contexts",
+    "KIND",
+    "Take the left and the right neighbour together as one context, or apart as two.",
+)
+.choices(Contexts::NAMES)
+.default("pairs");
+const WEIGHT: Flag = Flag::value(
+    "weight",
+    "NAME",
+    "Weigh a context by its count, by the square root of that, or by positive pointwise mutual information.",
+)
+.choices(Weight::NAMES)
+.default("count");
+const MEMBERS: Flag = Flag::switch("members", "Write the members, also when given sequences.");
+const TREE: Flag = Flag::switch("tree", "Write the merges instead, in order, with their similarities.");
+const PAIRS: Flag = Flag::switch("pairs", "Write the linked pairs instead, with their similarities.");
+const EXPLAIN: Flag = Flag::switch(
+    "explain",
+    "Write instead why symbols are together: the contexts that a cluster's members share.",
+);
+const SWEEP: Flag = Flag::switch(
+    "sweep",
+    "Write instead how many clusters each threshold gives, and how large the largest is. \
+     Goes from 1 down to 0.1, or to --threshold.",
+);
+
+const TOOL: Tool = Tool {
+    name: "seq-cluster",
+    operands: "[FILE]...",
+    about: "Cluster the symbols that occur in similar contexts. Given cells, write each symbol with its cluster. \
+            Given sequences, write each with the cluster of its first symbol. \
+            Holds the matrix in memory, never a table of all pairs, and the sequences up to --memory.",
+    examples: "seq-decompose sessions.jsonl | seq-cluster -t 0.5 | seq-split
+        seq-matrix sessions.jsonl | seq-cluster --sweep --to table
+        seq-matrix -m 5 sentences.jsonl | seq-cluster -k 50",
+    flags: &[
+        &[THRESHOLD, CLUSTERS, LINKAGE, METHOD, CONTEXTS, WEIGHT],
+        &[MEMBERS, TREE, PAIRS, EXPLAIN, SWEEP, shared::MEMORY],
+        shared::FILTER,
+    ],
+    page: include_str!("../../../man/seq-cluster.1"),
+};
+
+const OUTPUTS: [Flag; 5] = [MEMBERS, TREE, PAIRS, EXPLAIN, SWEEP];
+
+fn main() {
+    TOOL.main(run)
+}
+
+fn run(args: &Args) -> Result<()> {
+    args.at_most_one_of(&OUTPUTS)?;
+    let (plan, budget) = (Plan::new(args)?, args.memory()?);
+    let reader = args.reader()?;
+    let (format, threads) = (args.output_format(&reader)?, reader.threads());
+    let matrix = if reader.kind() == Some(Kind::Cell) {
+        read_matrix(reader)?
+    } else if OUTPUTS.iter().any(|flag| args.has(flag)) {
+        read_first_symbols(reader)?
+    } else {
+        return label_sequences(reader, format, budget, |matrix| {
+            Ok(plan.members(matrix)?.iter().map(|member| (member.symbol, member.cluster)).collect())
+        });
+    };
+
+    if args.has(&TREE) {
+        write::merges(&matrix, &plan.merges(&matrix)?, format)
+    } else if args.has(&PAIRS) {
+        write::pairs(&matrix, &plan.vectors(&matrix)?, plan.threshold, format)
+    } else if args.has(&EXPLAIN) {
+        write::shared_contexts(&matrix, &plan.shared_contexts(&matrix)?, format)
+    } else if args.has(&SWEEP) {
+        write::levels(&plan.tree(&matrix)?.sweep(), format)
+    } else {
+        write::members(&matrix, &plan.members(&matrix)?, format, threads)
+    }
+}
