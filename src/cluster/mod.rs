@@ -1,8 +1,10 @@
 //! Clusters of symbols that occur in similar contexts. `docs/clustering.md` explains the methods.
 //!
 //! Turn a matrix into [`Vectors`], label its rows with [`link`], and name the clusters with [`members`].
+//! [`classes`] labels rows straight from the matrix.
 
 mod chain;
+mod classes;
 mod components;
 mod contexts;
 mod explain;
@@ -21,6 +23,7 @@ mod tests;
 mod tree;
 mod vectors;
 
+pub use classes::classes;
 pub use contexts::{Contexts, Weight};
 pub use explain::{Context, Shared, shared_contexts};
 pub use members::{Member, members};

@@ -78,6 +78,46 @@ fn a_linkage_can_stop_at_a_number_of_clusters() {
 }
 
 #[test]
+fn classes_recover_the_parts_of_a_hidden_grammar() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let shapes = ["DNV", "DANVDN", "NVPDAN", "DNPNVN", "DAANV"];
+    let mut word = |part: char| format!("{part}{}", random.usize(..if part == 'D' { 3 } else { 60 }));
+    let sentences: Vec<Vec<String>> =
+        shapes.iter().cycle().take(2000).map(|shape| shape.chars().map(&mut word).collect()).collect();
+    let members = fields(&ok("seq-matrix | seq-cluster -k 5", jsonl(&sentences)), "symbol cluster");
+    assert_eq!(members.len(), 243);
+    let mut names = std::collections::BTreeSet::new();
+    for (symbol, cluster) in members.iter().filter_map(|member| member.split_once(' ')) {
+        assert_eq!(symbol[..1], cluster[..1], "{symbol} is with {cluster}");
+        names.insert(cluster);
+    }
+    assert_eq!(names.len(), 5);
+}
+
+#[test]
+fn there_are_as_many_classes_as_were_asked_for() {
+    let shell = Shell::new();
+    shell.ok(
+        r#"seq-matrix --to tsv "$EXAMPLES/sessions.jsonl" >cells; tail -n +2 cells | cut -f 1 | uniq >rows"#,
+        "",
+    );
+    let rows = shell.ok("cat rows", "").lines().count();
+    for classes in 1..=rows + 1 {
+        let names = shell.ok(&format!("seq-cluster -k {classes} cells | tail -n +2 | cut -f 2 | uniq"), "");
+        assert_eq!(names.lines().count(), classes.min(rows));
+    }
+    // The two most frequent symbols are the ones that belong together.
+    let input = seqs(&["a x", "b x", "a y z", "b y z", "a", "b"]).repeat(20);
+    assert_eq!(fields(&ok("seq-matrix | seq-cluster -k 4", &input), "symbol cluster")[..2], ["a a", "b a"]);
+    assert_eq!(cluster("-k 1", &input, "cluster"), ["a"; 120]);
+    refused(
+        "seq-matrix -m 1 | seq-cluster -k 2001",
+        jsonl(&random_sequences(1, 3000, 100_000, 4)),
+        &["2000", "linkage"],
+    );
+}
+
+#[test]
 fn pairs_come_with_their_similarity() {
     assert_eq!(
         cluster("--pairs -t 0.6", &ladder(), "symbol other similarity"),
@@ -132,13 +172,9 @@ fn neither_order_nor_threads_change_anything() {
     shell.ok("seq-contexts >forward", jsonl(&sequences));
     sequences.reverse();
     shell.ok("seq-contexts >backward", jsonl(&sequences));
-    for options in [
-        "-t 0.3",
-        "--tree -t 0",
-        "--linkage average --tree -t 0.1",
-        "--linkage complete -t 0.2",
-        "--linkage single -k 7",
-    ] {
+    for options in
+        ["-t 0.3", "--tree -t 0", "--linkage average --tree -t 0.1", "--linkage complete -t 0.2", "-k 7"]
+    {
         let run = |rest| shell.ok(&format!("seq-cluster {options} {rest}"), "");
         assert_eq!(run("-j 1 forward"), run("-j 4 backward"), "{options}");
     }

@@ -74,7 +74,7 @@ impl Plan {
 
     pub fn members(&self, matrix: &Matrix) -> Result<Vec<Member>> {
         let labels = match self.clusters {
-            Some(_) if self.wants_classes => return Err(Error::new("--clusters needs --linkage")),
+            Some(classes) if self.wants_classes => cluster::classes(matrix, classes)?,
             Some(_) => self.tree(matrix)?.clusters(),
             None => cluster::link(&self.vectors(matrix)?, self.linkage, self.threshold),
         };
