@@ -1,10 +1,8 @@
 //! Refuses what a finite automaton of modest size cannot match.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
-
 use super::token::{Fault, fault};
 use super::{Expr, Grammar, Repetition};
+use crate::grammar::graph::Components;
 
 /// Where things stand in the text, from left to right.
 #[derive(Default)]
@@ -49,14 +47,8 @@ fn collect_references(expr: &Expr, from: usize, is_last: bool, references: &mut 
 }
 
 fn check_recursion(grammar: &Grammar, references: &[Reference], offsets: &Offsets) -> Result<(), Fault> {
-    if references.is_empty() {
-        return Ok(());
-    }
-    let uses = DiGraph::<(), ()>::from_edges(references.iter().map(|r| (r.from as u32, r.to as u32)));
-    let mut component = vec![0; grammar.rules.len()];
-    for (number, rules) in kosaraju_scc(&uses).iter().enumerate() {
-        rules.iter().for_each(|rule| component[rule.index()] = number);
-    }
+    let uses = references.iter().map(|r| (r.from as u32, r.to as u32));
+    let component = Components::strong(grammar.rules.len(), uses).of_node;
     let Some(index) = references.iter().position(|r| !r.is_last && component[r.from] == component[r.to])
     else {
         return Ok(());

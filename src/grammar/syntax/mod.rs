@@ -3,6 +3,7 @@
 mod check;
 mod parse;
 mod print;
+mod simplify;
 mod token;
 
 use crate::symbol::SymbolId;
@@ -103,6 +104,22 @@ impl Expr {
             Self::Sequence(parts) | Self::Choice(parts) | Self::Interleave(parts) => parts,
             Self::Repeat(inner, _) => std::slice::from_ref(inner),
             Self::Empty | Self::Any | Self::Symbol(_) | Self::Rule(_) => &[],
+        }
+    }
+
+    pub(super) fn parts_mut(&mut self) -> &mut [Expr] {
+        match self {
+            Self::Sequence(parts) | Self::Choice(parts) | Self::Interleave(parts) => parts,
+            Self::Repeat(inner, _) => std::slice::from_mut(inner),
+            Self::Empty | Self::Any | Self::Symbol(_) | Self::Rule(_) => &mut [],
+        }
+    }
+
+    /// Calls `each` on everything inside this expression that has no parts.
+    pub(super) fn change_leaves(&mut self, each: &mut impl FnMut(&mut Expr)) {
+        match self.parts_mut() {
+            [] => each(self),
+            parts => parts.iter_mut().for_each(|part| part.change_leaves(each)),
         }
     }
 
