@@ -1,6 +1,6 @@
 //! Interning: each distinct symbol, or run of symbols, gets a small dense number.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
@@ -57,35 +57,37 @@ impl Arena for String {
     }
 
     fn prefix(value: &str) -> u128 {
-        u128::from_be_bytes(std::array::from_fn(|index| value.as_bytes().get(index).copied().unwrap_or(0)))
+        Vec::<u8>::prefix(value.as_bytes())
     }
 }
 
-impl Arena for Vec<SymbolId> {
-    type Value = [SymbolId];
+impl<T: Copy + Ord + Hash + Sync + Into<u128>> Arena for Vec<T> {
+    type Value = [T];
 
-    fn append(&mut self, value: &[SymbolId]) -> usize {
+    fn append(&mut self, value: &[T]) -> usize {
         self.extend_from_slice(value);
         self.len()
     }
 
     #[inline]
-    fn slice(&self, range: Range<usize>) -> &[SymbolId] {
+    fn slice(&self, range: Range<usize>) -> &[T] {
         &self[range]
     }
 
     #[inline]
-    fn holds_at(&self, range: Range<usize>, value: &[SymbolId]) -> bool {
+    fn holds_at(&self, range: Range<usize>, value: &[T]) -> bool {
         self[range] == *value
     }
 
     #[inline]
-    fn hash(state: &RandomState, value: &[SymbolId]) -> u64 {
+    fn hash(state: &RandomState, value: &[T]) -> u64 {
         state.hash_one(value)
     }
 
-    fn prefix(value: &[SymbolId]) -> u128 {
-        (0..4).fold(0, |prefix, index| prefix << 32 | u128::from(value.get(index).copied().unwrap_or(0)))
+    fn prefix(value: &[T]) -> u128 {
+        let item = |index: usize| value.get(index).map_or(0, |&item| item.into());
+        (0..size_of::<u128>() / size_of::<T>())
+            .fold(0, |prefix, index| prefix << (8 * size_of::<T>()) | item(index))
     }
 }
 
@@ -95,8 +97,21 @@ pub struct Interner<A> {
     arena: A,
     /// Value `i` lies between `bounds[i]` and `bounds[i + 1]`.
     bounds: Vec<usize>,
-    table: HashTable<u32>,
+    table: HashTable<Entry>,
     state: RandomState,
+}
+
+/// With its hash beside it, the table grows without a visit to every value.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    id: u32,
+    hash: u32,
+}
+
+/// The table reads both ends of a hash.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl<A: Arena> Default for Interner<A> {
@@ -108,13 +123,13 @@ impl<A: Arena> Default for Interner<A> {
 impl<A: Arena> Interner<A> {
     #[inline]
     pub fn intern(&mut self, value: &A::Value) -> u32 {
-        let hash = A::hash(&self.state, value);
+        let hash = A::hash(&self.state, value) as u32;
         self.find(hash, value).unwrap_or_else(|| self.insert(hash, value))
     }
 
     #[inline]
     pub fn id(&self, value: &A::Value) -> Option<u32> {
-        self.find(A::hash(&self.state, value), value)
+        self.find(A::hash(&self.state, value) as u32, value)
     }
 
     #[inline]
@@ -146,7 +161,7 @@ impl<A: Arena> Interner<A> {
             renumbered[old as usize] = new;
             sorted.bounds.push(sorted.arena.append(self.get(old)));
         }
-        sorted.table.iter_mut().for_each(|id| *id = renumbered[*id as usize]);
+        sorted.table.iter_mut().for_each(|entry| entry.id = renumbered[entry.id as usize]);
         (sorted, renumbered)
     }
 
@@ -162,16 +177,17 @@ impl<A: Arena> Interner<A> {
     }
 
     #[inline]
-    fn find(&self, hash: u64, value: &A::Value) -> Option<u32> {
-        self.table.find(hash, |&id| self.arena.holds_at(span(&self.bounds, id), value)).copied()
+    fn find(&self, hash: u32, value: &A::Value) -> Option<u32> {
+        let holds_value = |entry: &Entry| self.arena.holds_at(span(&self.bounds, entry.id), value);
+        self.table.find(spread(hash), holds_value).map(|entry| entry.id)
     }
 
-    fn insert(&mut self, hash: u64, value: &A::Value) -> u32 {
+    #[inline(never)]
+    fn insert(&mut self, hash: u32, value: &A::Value) -> u32 {
         assert!(self.len() < EDGE as usize, "more than {EDGE} distinct values");
         let id = self.len() as u32;
         self.bounds.push(self.arena.append(value));
-        self.table
-            .insert_unique(hash, id, |&id| A::hash(&self.state, self.arena.slice(span(&self.bounds, id))));
+        self.table.insert_unique(spread(hash), Entry { id, hash }, |entry| spread(entry.hash));
         id
     }
 }

@@ -15,9 +15,7 @@ const TOOL: Tool = Tool {
     page: include_str!("../../man/seq-contexts.1"),
 };
 
-fn main() {
-    TOOL.main(run)
-}
+seqgram::main!(TOOL, run);
 
 fn run(args: &Args) -> Result<()> {
     let reader = args.reader()?;

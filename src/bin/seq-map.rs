@@ -33,9 +33,7 @@ const TOOL: Tool = Tool {
     page: include_str!("../../man/seq-map.1"),
 };
 
-fn main() {
-    TOOL.main(run)
-}
+seqgram::main!(TOOL, run);
 
 fn run(args: &Args) -> Result<()> {
     let (keep, drop) = (symbols(args, &KEEP)?, symbols(args, &DROP)?);

@@ -5,6 +5,7 @@ mod args;
 mod completion;
 mod flag;
 mod help;
+mod huge_pages;
 mod manual;
 pub mod shared;
 
@@ -13,12 +14,26 @@ use std::process::exit;
 
 pub use args::Args;
 pub use flag::Flag;
+pub use huge_pages::HugePages;
 
 use crate::error::{Cause, Result};
 use crate::progress;
 use crate::stream::sink::{FileSink, Sink};
 
 const FAILURE: i32 = 2;
+
+/// The `main` of a tool. It also sets the allocator, which a library must leave to its programs.
+#[macro_export]
+macro_rules! main {
+    ($tool:expr, $run:expr) => {
+        #[global_allocator]
+        static ALLOCATOR: $crate::cli::HugePages = $crate::cli::HugePages;
+
+        fn main() {
+            $tool.main($run)
+        }
+    };
+}
 
 pub struct Tool {
     pub name: &'static str,

@@ -100,7 +100,7 @@ impl Census {
             if coverage.is_reached_by(fragment.support, self.sequences_in_scope[fragment.scope as usize]) {
                 start.clear();
                 start.extend(places(&fragment).take(4));
-                keyed.push(((Reverse(fragment.count), Vec::prefix(&start)), fragment));
+                keyed.push(((Reverse(fragment.count), Vec::<u32>::prefix(&start)), fragment));
             }
         }
         sort_by(&mut keyed, |(a_key, a), (b_key, b)| {

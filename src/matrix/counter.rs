@@ -4,6 +4,7 @@
 //! afterwards anyway. So a small table takes the frequent cells, and what it evicts is summed by sorting.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use foldhash::fast::RandomState;
 
@@ -12,6 +13,7 @@ use crate::error::{Result, add_counts};
 use crate::sort::sort_by;
 use crate::symbol::{Alphabet, EDGE, SymbolId};
 
+const BATCH: usize = 256;
 const FEWEST_SLOTS: usize = 1 << 8;
 const MOST_SLOTS: usize = 1 << 16;
 /// Evicted cells are summed when there are this many, or twice as many as the last sum left.
@@ -20,6 +22,7 @@ const VACANT: Cell = Cell { symbol: EDGE, left: EDGE, right: EDGE, count: 0 };
 
 pub struct Counter {
     alphabet: Alphabet,
+    batch: Vec<Cell>,
     slots: Vec<Cell>,
     hasher: RandomState,
     evicted: Vec<Cell>,
@@ -32,6 +35,7 @@ impl Default for Counter {
     fn default() -> Self {
         Self {
             alphabet: Alphabet::default(),
+            batch: Vec::with_capacity(BATCH),
             slots: vec![VACANT; FEWEST_SLOTS],
             hasher: RandomState::default(),
             evicted: Vec::new(),
@@ -86,7 +90,7 @@ impl Counter {
         let mut cells = Vec::new();
         for (counter, numbers) in counters.into_iter().zip(&numbers) {
             let mut part = counter.evicted;
-            part.extend(counter.slots.into_iter().filter(|cell| cell.count > 0));
+            part.extend(counter.slots.into_iter().chain(counter.batch).filter(|cell| cell.count > 0));
             for cell in &mut part {
                 for id in [&mut cell.symbol, &mut cell.left, &mut cell.right] {
                     *id = numbers.get(*id as usize).copied().unwrap_or(EDGE);
@@ -108,33 +112,37 @@ impl Counter {
     #[inline(always)]
     fn add(&mut self, cell: Cell) -> Result<()> {
         self.total = add_counts(self.total, cell.count)?;
-        let index =
-            self.hasher.hash_one((cell.symbol, cell.left, cell.right)) as usize & (self.slots.len() - 1);
-        let slot = &mut self.slots[index];
-        if (slot.symbol == cell.symbol) & (slot.left == cell.left) & (slot.right == cell.right) {
-            slot.count += cell.count;
-        } else {
-            let old = std::mem::replace(slot, cell);
-            self.evict(old);
+        self.batch.push(cell);
+        if self.batch.len() == BATCH {
+            self.count_batch();
         }
         Ok(())
     }
 
-    #[inline]
-    fn evict(&mut self, cell: Cell) {
-        if cell.count == 0 {
-            return;
+    /// Whether a cell finds itself in its slot cannot be predicted, so the loop has no branch on that.
+    fn count_batch(&mut self) {
+        let (mask, mut leaving) = (self.slots.len() - 1, 0);
+        for index in 0..self.batch.len() {
+            let cell = self.batch[index];
+            let slot =
+                &mut self.slots[self.hasher.hash_one((cell.symbol, cell.left, cell.right)) as usize & mask];
+            let old = *slot;
+            let same = (old.symbol == cell.symbol) & (old.left == cell.left) & (old.right == cell.right);
+            *slot = Cell { count: cell.count + select_unpredictable(same, old.count, 0), ..cell };
+            self.batch[leaving] = old;
+            leaving += usize::from(!same & (old.count > 0));
         }
-        self.evicted.push(cell);
+        self.evicted.extend_from_slice(&self.batch[..leaving]);
+        self.batch.clear();
         if self.slots.len() < MOST_SLOTS && self.evicted.len() > self.slots.len() {
             // Cells that now lie in the wrong slot are evicted in time, like any other.
             self.slots.resize(self.slots.len() * 4, VACANT);
         }
-        if self.evicted.len() == self.next_sum {
+        if self.evicted.len() + BATCH > self.next_sum {
             self.evicted.sort_unstable_by_key(place);
             sum_neighbours(&mut self.evicted);
             self.next_sum = self.next_sum.max(2 * self.evicted.len());
-            self.evicted.reserve_exact(self.next_sum + MOST_SLOTS - self.evicted.len());
+            self.evicted.reserve_exact(self.next_sum - self.evicted.len());
         }
     }
 }

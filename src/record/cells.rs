@@ -4,8 +4,9 @@ use super::spelled::{Spelled, Spelling};
 use super::{Format, Kind, Layout, Reader, Value};
 use crate::error::Result;
 use crate::matrix::{Counter, Matrix};
-use crate::stream::parallel::write_each;
+use crate::stream::parallel::write_batches;
 use crate::stream::sink::Discard;
+use crate::symbol::SymbolId;
 
 const FIELDS: [&str; 4] = ["symbol", "left", "right", "count"];
 
@@ -32,11 +33,36 @@ pub fn read_matrix(reader: Reader) -> Result<Matrix> {
 
 pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize) -> Result<()> {
     let layout = Layout::new(format, &FIELDS)?;
+    // Each name is spelled once. One that the format cannot hold is an error only if it is written.
+    let (mut text, mut bounds) = (Vec::new(), vec![0]);
+    for name in [Value::Null].into_iter().chain(matrix.alphabet().iter().map(Value::Text)) {
+        let _ = name.write(format, &mut text);
+        bounds.push(text.len());
+    }
+    let spelled =
+        |id: SymbolId| &text[bounds[id.wrapping_add(1) as usize]..bounds[id.wrapping_add(1) as usize + 1]];
     layout.to_stdout(|output| {
-        write_each(matrix.cells(), threads, output, |cell, out| {
-            let name = |id| Value::from(matrix.neighbour(id));
-            layout
-                .write(&[name(cell.symbol), name(cell.left), name(cell.right), Value::Count(cell.count)], out)
+        write_batches(matrix.cells(), threads, output, |cells, out| {
+            // Fetched in loops of their own, the names' cache misses overlap.
+            let names: Vec<_> =
+                cells.iter().map(|cell| [cell.symbol, cell.left, cell.right].map(spelled)).collect();
+            std::hint::black_box(
+                names.iter().flatten().fold(0, |all, name| all ^ name.first().unwrap_or(&0)),
+            );
+            for (cell, [symbol, left, right]) in cells.iter().zip(names) {
+                for (id, name) in [(cell.symbol, symbol), (cell.left, left), (cell.right, right)] {
+                    if name.is_empty() {
+                        Value::from(matrix.neighbour(id)).write(format, &mut Vec::new())?;
+                    }
+                }
+                let mut digits = itoa::Buffer::new();
+                layout.write_spelled(
+                    [symbol, left, right, digits.format(cell.count).as_bytes()],
+                    &mut out.bytes,
+                );
+                out.end_record()?;
+            }
+            Ok(())
         })
     })
 }
@@ -46,10 +72,6 @@ pub fn write_contexts(reader: Reader, format: Format) -> Result<()> {
     let (counted, uncounted) = (Layout::new(format, &FIELDS)?, Layout::new(format, &FIELDS[..3])?);
     let mut edge = Vec::new();
     Value::Null.write(format, &mut edge)?;
-    let copy = |bytes: &&[u8], out: &mut Vec<u8>| {
-        out.extend_from_slice(bytes);
-        Ok(())
-    };
     counted.to_stdout(|output| {
         reader.map_sequences(
             output,
@@ -63,9 +85,9 @@ pub fn write_contexts(reader: Reader, format: Format) -> Result<()> {
                 let (mut left, mut symbol) = (&edge[..], at(0));
                 for right in (1..=length).map(at) {
                     if sequence.count.is_some() || format != Format::Jsonl {
-                        counted.write_with(&[symbol, left, right, count], &mut out.bytes, copy)?;
+                        counted.write_spelled([symbol, left, right, count], &mut out.bytes);
                     } else {
-                        uncounted.write_with(&[symbol, left, right], &mut out.bytes, copy)?;
+                        uncounted.write_spelled([symbol, left, right], &mut out.bytes);
                     }
                     out.end_record()?;
                     (left, symbol) = (symbol, right);

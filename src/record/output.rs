@@ -35,6 +35,7 @@ impl Layout {
         Ok(layout)
     }
 
+    #[inline]
     pub fn format(&self) -> Format {
         self.format
     }
@@ -42,29 +43,35 @@ impl Layout {
     /// Appends a record with one value for each name.
     #[inline]
     pub fn write(&self, values: &[Value], out: &mut Vec<u8>) -> Result<()> {
-        self.write_with(values, out, |value, out| value.write(self.format, out))
-    }
-
-    #[inline(always)]
-    pub(super) fn write_with<T>(
-        &self,
-        values: &[T],
-        out: &mut Vec<u8>,
-        write: impl Fn(&T, &mut Vec<u8>) -> Result<()>,
-    ) -> Result<()> {
         debug_assert_eq!(values.len(), self.leads.len());
         for (value, lead) in values.iter().zip(&self.leads) {
+            out.extend_from_slice(lead);
+            value.write(self.format, out)?;
+        }
+        self.end(out);
+        Ok(())
+    }
+
+    /// Like [`Layout::write`], for values that are spelled already.
+    #[inline(always)]
+    pub(super) fn write_spelled<const FIELDS: usize>(&self, values: [&[u8]; FIELDS], out: &mut Vec<u8>) {
+        for (value, lead) in values.into_iter().zip(&self.leads[..FIELDS]) {
             match lead[..] {
+                [] => {}
                 [byte] => out.push(byte),
                 _ => out.extend_from_slice(lead),
             }
-            write(value, out)?;
+            out.extend_from_slice(value);
         }
+        self.end(out);
+    }
+
+    #[inline(always)]
+    fn end(&self, out: &mut Vec<u8>) {
         match self.format {
             Format::Jsonl => out.extend_from_slice(b"}\n"),
             _ => out.push(b'\n'),
         }
-        Ok(())
     }
 
     /// Runs `write` on standard output, and finishes that even if it fails.

@@ -162,6 +162,12 @@ impl Frame<'_> {
         out.end_record()
     }
 
+    /// How much of each record precedes both its symbols and its added fields.
+    #[inline]
+    pub(super) fn head_length(&self) -> usize {
+        self.head.len()
+    }
+
     /// Calls `add` at the place of the added fields.
     #[inline]
     pub(super) fn write_around(

@@ -61,22 +61,31 @@ pub fn in_order<T: Send, S: Send>(
     gate.lock().failure.take().map_or(Ok(states), Err)
 }
 
-/// Writes a record for each item, in order, on several threads.
+/// Writes the records of a slice of items in order, a batch at a time on several threads.
+pub fn write_batches<T: Sync>(
+    items: &[T],
+    threads: usize,
+    sink: &mut dyn Sink,
+    write: impl Fn(&[T], &mut Outlet) -> Result<()> + Sync,
+) -> Result<()> {
+    let (sender, batches) = unbounded();
+    for batch in (0..).zip(items.chunks(2048)) {
+        sender.send(batch).expect("the receiver is alive");
+    }
+    drop(sender);
+    in_order(&batches, threads.min(batches.len()), sink, |_| (), |(), batch, out| write(batch, out)).map(drop)
+}
+
+/// Like [`write_batches`], with one record for each item.
 pub fn write_each<T: Sync>(
     items: &[T],
     threads: usize,
     sink: &mut dyn Sink,
     write: impl Fn(&T, &mut Vec<u8>) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (sender, batches) = unbounded();
-    for batch in (0..).zip(items.chunks(4096)) {
-        sender.send(batch).expect("the receiver is alive");
-    }
-    drop(sender);
-    let write_batch = |_: &mut (), batch: &[T], outlet: &mut Outlet| {
-        batch.iter().try_for_each(|item| write(item, &mut outlet.bytes).and_then(|()| outlet.end_record()))
-    };
-    in_order(&batches, threads.min(batches.len()), sink, |_| (), write_batch).map(drop)
+    write_batches(items, threads, sink, |batch, out| {
+        batch.iter().try_for_each(|item| write(item, &mut out.bytes).and_then(|()| out.end_record()))
+    })
 }
 
 struct Queue<'a> {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 
 /// Pages are an eighth of the budget, within these bounds. Small pages are sorted within the cache,
 /// and large ones keep down the number that a merge reads side by side.
-const PAGE_SIZES: (usize, usize) = (4 << 10, 8 << 20);
+const PAGE_SIZES: (usize, usize) = (4 << 10, 4 << 20);
 
 /// A stretch of whole records.
 pub enum Page {

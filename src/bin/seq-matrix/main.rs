@@ -39,9 +39,7 @@ const TOOL: Tool = Tool {
     page: include_str!("../../../man/seq-matrix.1"),
 };
 
-fn main() {
-    TOOL.main(run)
-}
+seqgram::main!(TOOL, run);
 
 fn run(args: &Args) -> Result<()> {
     let (least, only_first) = (args.whole(&MIN_OCCURRENCES)?, args.has(&ONLY_FIRST));

@@ -44,9 +44,7 @@ const TOOL: Tool = Tool {
     page: include_str!("../../../man/seq-split.1"),
 };
 
-fn main() {
-    TOOL.main(run)
-}
+seqgram::main!(TOOL, run);
 
 fn run(args: &Args) -> Result<()> {
     args.at_most_one_of(&[BY, BY_FIRST])?;

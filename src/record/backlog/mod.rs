@@ -1,13 +1,14 @@
-//! Sequences held back until their label is known.
-//!
-//! Each is kept as the bytes that will be written, with a gap for the label, so it is parsed only once.
+//! Sequences held back until their label is known, so that they are parsed only once.
+
+mod held;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
-use super::{Reader, Scratch, Sequence, SequenceWriter, Value};
+use self::held::{Endings, Holder, Tag, UNSHARED};
+use super::{Reader, Sequence, SequenceWriter, Value};
 use crate::error::Result;
 use crate::progress;
 use crate::stream::sink::Outlet;
@@ -16,38 +17,6 @@ use crate::stream::spool::{Disk, Page, Spool, Window};
 /// Each thread that sorts holds two pages.
 const MOST_SORTERS: usize = 2;
 const WINDOW_SIZES: (usize, usize) = (4 << 10, 256 << 10);
-
-/// Stands before each record.
-#[derive(Clone, Copy)]
-struct Tag {
-    worker: u32,
-    key: u32,
-    gap: u32,
-    length: u32,
-}
-
-impl Tag {
-    const SIZE: usize = 16;
-
-    #[inline]
-    fn read(bytes: &[u8]) -> Self {
-        let (words, _) = bytes[..Self::SIZE].as_chunks();
-        let [worker, key, gap, length] = [0, 1, 2, 3].map(|index| u32::from_ne_bytes(words[index]));
-        Self { worker, key, gap, length }
-    }
-
-    #[inline]
-    fn write(self, bytes: &mut [u8]) {
-        let words = [self.worker, self.key, self.gap, self.length].map(u32::to_ne_bytes);
-        bytes[..Self::SIZE].copy_from_slice(words.as_flattened());
-    }
-
-    /// Of the tag and its record together.
-    #[inline]
-    fn extent(self) -> usize {
-        Self::SIZE + self.length as usize
-    }
-}
 
 /// Which label each key stands for, and how each label is written.
 pub struct Labels {
@@ -85,6 +54,7 @@ impl Labels {
 
 pub struct Backlog {
     spool: Spool,
+    endings: Vec<Endings>,
 }
 
 impl Backlog {
@@ -97,31 +67,20 @@ impl Backlog {
         key: impl Fn(&mut S, &Sequence) -> Result<u32> + Sync,
     ) -> Result<(Self, Vec<S>)> {
         let mut spool = Spool::new(budget);
-        let start = |worker| (worker as u32, S::default(), Scratch::default());
-        let states = reader.map_sequences(&mut spool, start, |(worker, state, scratch), sequence, out| {
-            let (frame, key) = (writer.frame(sequence, scratch)?, key(state, sequence)?);
-            out.bytes.extend_from_slice(&[0; Tag::SIZE]);
-            let (start, mut gap) = (out.bytes.len(), 0);
-            frame.write_around(
-                std::slice::from_ref(&(0..sequence.symbols.len())),
-                &mut out.bytes,
-                |bytes| {
-                    gap = (bytes.len() - start) as u32;
-                    Ok(())
-                },
-            )?;
-            let length = u32::try_from(out.bytes.len() - start)
-                .expect("the limit on lines keeps a record under 4 GiB");
-            Tag { worker: *worker, key, gap, length }.write(&mut out.bytes[start - Tag::SIZE..]);
+        let start = |worker| (S::default(), Holder::new(worker));
+        let states = reader.map_sequences(&mut spool, start, |(state, holder), sequence, out| {
+            holder.hold(writer, sequence, key(state, sequence)?, &mut out.bytes)?;
             out.end_record()
         })?;
-        Ok((Self { spool }, states.into_iter().map(|(_, state, _)| state).collect()))
+        let (states, endings) = states.into_iter().map(|(state, holder)| (state, holder.endings)).unzip();
+        Ok((Self { spool, endings }, states))
     }
 
     pub fn write_in_input_order(self, labels: &Labels, out: &mut Outlet) -> Result<()> {
         progress::stage("writing", Some(self.spool.pages.len() as u64));
+        let store = Store { disk: &self.spool.disk, endings: &self.endings, labels };
         for page in &self.spool.pages {
-            Cursor::new(page, WINDOW_SIZES.1).write_while(&self.spool.disk, labels, |_| true, out)?;
+            Cursor::new(page, WINDOW_SIZES.1).write_while(&store, |_| true, out)?;
             progress::advance(1);
         }
         Ok(())
@@ -140,7 +99,11 @@ impl Backlog {
         progress::stage("writing", Some(pages.iter().map(|page| page.length() as u64).sum()));
         let window = (*budget / 2 / pages.len().max(1)).clamp(WINDOW_SIZES.0, WINDOW_SIZES.1);
         let cursors = pages.iter().map(|page| Cursor::new(page, window)).collect();
-        Ok(ByLabel { disk, labels, cursors, next: (0..pages.len()).map(|page| Reverse((0, page))).collect() })
+        Ok(ByLabel {
+            store: Store { disk, endings: &self.endings, labels },
+            cursors,
+            next: (0..pages.len()).map(|page| Reverse((0, page))).collect(),
+        })
     }
 }
 
@@ -170,10 +133,16 @@ fn sort_pages(pages: &mut [Page], disk: &Disk, labels: &Labels) -> Result<()> {
     Ok(())
 }
 
+/// All that it takes to write a record again.
+struct Store<'a> {
+    disk: &'a Disk,
+    endings: &'a [Endings],
+    labels: &'a Labels,
+}
+
 /// A backlog that is written one label after the other.
 pub struct ByLabel<'a> {
-    disk: &'a Disk,
-    labels: &'a Labels,
+    store: Store<'a>,
     cursors: Vec<Cursor<'a>>,
     /// Each page that has records left, under a label no higher than that of its next record.
     next: BinaryHeap<Reverse<(u32, usize)>>,
@@ -186,7 +155,7 @@ impl ByLabel<'_> {
             self.next.pop();
             let cursor = &mut self.cursors[page];
             let start = cursor.at;
-            let later = cursor.write_while(self.disk, self.labels, |next| next == label, out)?;
+            let later = cursor.write_while(&self.store, |next| next == label, out)?;
             progress::advance((cursor.at - start) as u64);
             self.next.extend(later.map(|later| Reverse((later, page))));
         }
@@ -210,8 +179,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn write_while(
         &mut self,
-        disk: &Disk,
-        labels: &Labels,
+        Store { disk, endings, labels }: &Store,
         wanted: impl Fn(u32) -> bool,
         out: &mut Outlet,
     ) -> Result<Option<u32>> {
@@ -228,7 +196,12 @@ impl<'a> Cursor<'a> {
             }
             let record =
                 self.window.view(disk, self.page, self.at..self.at + tag.extent(), self.window_size)?;
-            let (before, after) = record[Tag::SIZE..].split_at(tag.gap as usize);
+            let mut rest = &record[Tag::SIZE..];
+            if tag.ending != UNSHARED {
+                out.bytes.extend_from_slice(rest);
+                rest = endings[usize::from(tag.worker)].get(tag.ending.into());
+            }
+            let (before, after) = rest.split_at(tag.gap as usize);
             out.bytes.extend_from_slice(before);
             out.bytes.extend_from_slice(labels.spelled(label));
             out.bytes.extend_from_slice(after);
