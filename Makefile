@@ -15,7 +15,12 @@ ZSH_DIR := $(ROOT)/share/zsh/site-functions
 FISH_DIR := $(ROOT)/share/fish/vendor_completions.d
 DOC_DIR := $(ROOT)/share/doc/seqgram
 
-.PHONY: build demo test docs install uninstall
+# For `bench` and `spark`.
+WORK := $(abspath $(CARGO_TARGET_DIR))/work
+MEGABYTES ?= 30
+INPUT ?= examples/sessions.jsonl
+
+.PHONY: build demo test docs experiments bench spark install uninstall
 
 build:
 	$(CARGO) build --release --locked
@@ -31,6 +36,23 @@ docs: build
 	for tool in $(TOOLS); do "$(BIN)/$$tool" --generate man >"man/$$tool.1"; done
 	UPDATE_DOCS=1 $(CARGO) test --locked --test cli docs::
 
+experiments: build
+	PATH="$(BIN):$$PATH" $(MAKE) -C experiments
+
+# CORPORA adds files with one array of strings a line. PARTS picks among peers, options, interfaces and start.
+bench: build $(WORK)/bench-venv/installed
+	rm -rf "$(WORK)/corpora"
+	python3 bench/corpora.py "$(WORK)/corpora" $(MEGABYTES) $(CORPORA)
+	@PATH="$(BIN):$$PATH" "$(WORK)/bench-venv/bin/python" bench/run.py "$(WORK)/corpora" $(PARTS)
+
+spark: build $(WORK)/scale-venv/installed
+	PATH="$(BIN):$(WORK)/scale-venv/bin:$$PATH" scale/check.sh spark "$(INPUT)"
+
+$(WORK)/%-venv/installed: %/requirements.txt
+	python3 -m venv "$(@D)"
+	"$(@D)/bin/pip" install --quiet -r $<
+	touch "$@"
+
 # Under sudo, cargo is often missing, so what `make` has built is installed as it is.
 install:
 	if command -v $(CARGO) >/dev/null; then $(MAKE) build; fi
@@ -45,7 +67,7 @@ install:
 	    install -d "$(ROOT)/share/man/man$${page##*.}"; \
 	    install -m 644 "man/$$page" "$(ROOT)/share/man/man$${page##*.}"; \
 	done
-	install -m 644 examples/*.* "$(DOC_DIR)/examples"
+	umask 022; cp -R examples/. "$(DOC_DIR)/examples"
 
 uninstall:
 	for tool in $(TOOLS); do \

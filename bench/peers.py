@@ -89,12 +89,16 @@ def with_polars(job: str, path: str) -> None:
         size = pl.col("size")
         group = pl.when(key.is_null()).then(pl.lit("__empty__")).when(size < MIN_SIZE).then(pl.lit("__rest__"))
         grouped = frame.with_columns(size=pl.len().over(key)).with_columns(group=group.otherwise(key))
-        return grouped.sort(key.is_null(), size, "group", descending=[False, True, False], maintain_order=True).drop(size)
+        return grouped.sort(key.is_null(), size, "group", descending=[False, True, False], maintain_order=True).drop(
+            size
+        )
 
     def pipeline() -> pl.LazyFrame:
         cut = fragments(source).with_columns(symbol=first).collect().lazy()
         names = members(cells(cut).join(cut.select("symbol").unique(), on="symbol").collect()).drop("count")
-        return split(cut.join(names.lazy(), on="symbol", how="left", maintain_order="left").drop("symbol"), pl.col("cluster"))
+        return split(
+            cut.join(names.lazy(), on="symbol", how="left", maintain_order="left").drop("symbol"), pl.col("cluster")
+        )
 
     def cases() -> pl.LazyFrame:
         events = pl.scan_csv(path, schema={"case": pl.String, "activity": pl.String, "timestamp": pl.Datetime})

@@ -33,7 +33,9 @@ RACES = {
     "pipeline": (PIPELINE, "arrays.jsonl", ["polars"]),
     "import": ("seq-import {}", "events.csv", ["polars", "duckdb"]),
 }
-TOOLS = [f"seq-{name} {{}}" for name in ("map", "decompose", "contexts", "matrix", "cluster", "split", "infer", "report")]
+TOOLS = [
+    f"seq-{name} {{}}" for name in ("map", "decompose", "contexts", "matrix", "cluster", "split", "infer", "report")
+]
 TOOLS += ["seq-match grammars.jsonl {}"]
 OPTIONS = [
     "seq-map --to tsv {}",
