@@ -28,6 +28,8 @@ impl Kind {
             (Self::File, &["file", "group", "size"]),
             (Self::Summary, &["group", "size", "ids"]),
             (Self::Summary, &["threshold", "clusters"]),
+            (Self::Summary, &["cluster", "side", "members"]),
+            (Self::Summary, &["accepted", "rejected"]),
         ];
         telling.iter().find(|(_, names)| names.iter().all(|name| has(name))).map(|&(kind, _)| kind)
     }
