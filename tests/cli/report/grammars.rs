@@ -1,0 +1,119 @@
+//! Grammars on the page, as SVG and as DOT.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::json;
+
+use super::{HOSTILE, shows, with_every_kind, words};
+use crate::shell::{ok, refused};
+
+const TWO: &str = r#"{"group":"small","grammar":"(a|b)*","sequences":1,"structure":0.05}
+    {"group":"large","algorithm":"rules","grammar":"open <io>* close; <io> = read|write","sequences":3,"structure":0.65}"#;
+
+fn record(grammar: &str) -> String {
+    json!({ "grammar": grammar }).to_string()
+}
+
+#[test]
+fn the_largest_group_comes_first_with_linked_rules() {
+    let phrases = [
+        "grammars 2 sequences 4 total size 6 mean structure 0.500 flat bag 1",
+        "large 3 sequences size 4 structure 0.65 by rules start open io close io used in start read write",
+        "small 1 sequence size 2 structure 0.05 flat bag a b As text (a|b)*",
+    ];
+    shows("seq-report", TWO, &phrases);
+    let page = ok("seq-report", TWO);
+    assert!(page.contains("href=\"#s1-g1-r1\"") && page.contains("id=\"s1-g1-r1\""));
+    shows("seq-report --limit 1", TWO, &["Left out: 1 grammar, for 25% of the sequences."]);
+    refused("seq-report", record("a (b"), &["<stdin>:1", "character 3"]);
+}
+
+#[test]
+fn large_grammars_are_cut_on_the_page_but_not_in_an_image() {
+    let symbols: Vec<_> = (0..5000).map(|symbol| format!("s{symbol}")).collect();
+    let choice = record(&symbols.join("|"));
+    shows("seq-report", &choice, &["s29 +4,970 more"]);
+    shows("echo '[\"s4321\"]' >in; seq-report in -", &choice, &["size 5,000 s4321 s0"]);
+    shows("seq-report", record(&symbols.join(" ")), &["s599 +4,400 more"]);
+    let rules: String = (0..5000).map(|rule| format!("<r{rule}> = a <r{}>;", rule + 1)).collect();
+    shows("seq-report", record(&(rules + "<r5000> = b")), &["Left out: 4,801 rules."]);
+    shows("seq-report --to svg", &choice, &[&symbols.join(" ")]);
+}
+
+#[test]
+fn the_deepest_nesting_is_drawn() {
+    let deep = (0..199).fold("core".to_owned(), |inner, _| format!("(a|b {inner} c)*"));
+    for format in ["html", "svg", "dot"] {
+        let drawn = ok(&format!("seq-report --limit 99 --to {format}"), record(&deep));
+        assert!(drawn.contains(">core<") || drawn.contains("\"core\""), "{format}");
+    }
+}
+
+#[test]
+fn an_image_takes_one_grammar() {
+    refused("seq-report --to svg", TWO, &["<stdin>:2", "--group \"small\""]);
+    refused("seq-report --to dot --group none", TWO, &["no grammar", "\"none\""]);
+    refused("seq-report --group small", TWO, &["--to svg"]);
+    refused("seq-report --to svg", "[\"a\"]", &["seq-infer"]);
+    assert!(
+        words(&ok("seq-report --to svg --group large", TWO)).ends_with("start open io close io read write")
+    );
+}
+
+#[test]
+fn symbols_stay_text_in_dot() {
+    let dot = with_every_kind(&HOSTILE).ok("head -n 1 grammars | seq-report --to dot", "");
+    for label in [r#""\"><img src=x onerror=ran=1>""#, r#""&amp;lt;]]><!--""#, r#""back\\N\\""#] {
+        assert!(dot.contains(&format!("[label={label}];")), "{label} in {dot}");
+    }
+}
+
+const LONGEST: usize = 4;
+
+/// A random expression over three letters, with all the short words of its language.
+fn expression(random: &mut fastrand::Rng, depth: usize) -> (String, BTreeSet<String>) {
+    let then = |first: &BTreeSet<String>, second: &BTreeSet<String>| -> BTreeSet<String> {
+        let joined = first.iter().flat_map(|a| second.iter().map(move |b| format!("{a}{b}")));
+        joined.filter(|word| word.len() <= LONGEST).collect()
+    };
+    if depth == 0 {
+        let word = ["a", "b", "c", "a", "b", "c", ""][random.usize(..7)];
+        return (if word.is_empty() { "()" } else { word }.into(), [word.into()].into());
+    }
+    let lesser = random.usize(..depth);
+    let ((text, words), (other, other_words)) = (expression(random, depth - 1), expression(random, lesser));
+    let repeated = (0..LONGEST).fold(words.clone(), |all, _| &all | &then(&all, &words));
+    let nothing = BTreeSet::from([String::new()]);
+    match random.usize(..7) {
+        0 => (format!("({text})?"), &words | &nothing),
+        1 => (format!("({text})+"), repeated),
+        2 => (format!("({text})*"), &repeated | &nothing),
+        3 | 4 => (format!("({text}|{other})"), &words | &other_words),
+        5 => (format!("{text} {other}"), then(&words, &other_words)),
+        _ => (format!("{other} {text}"), then(&other_words, &words)),
+    }
+}
+
+#[test]
+fn the_paths_of_a_graph_are_its_grammars_language() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..60 {
+        let (grammar, language) = expression(&mut random, 5);
+        let dot = ok("seq-report --to dot", record(&grammar));
+        let lines = || dot.lines().map(|line| line.trim_matches([' ', ';']));
+        let letters: HashMap<_, _> =
+            lines().filter_map(|line| line.strip_suffix("\"]")?.split_once(" [label=\"")).collect();
+        let end = lines().find_map(|line| line.split_once(" [shape=doublecircle")).unwrap().0;
+        let (mut pending, mut reached) = (vec![("n1", String::new())], BTreeSet::new());
+        while let Some((node, word)) = pending.pop() {
+            if word.len() <= LONGEST && reached.insert((node, word.clone())) {
+                let next =
+                    lines().filter_map(|line| line.split_once(" -> ")).filter(|(from, _)| *from == node);
+                pending.extend(next.map(|(_, to)| (to, word.clone() + letters.get(to).unwrap_or(&""))));
+            }
+        }
+        let paths: BTreeSet<_> =
+            reached.into_iter().filter(|(node, _)| *node == end).map(|(_, word)| word).collect();
+        assert_eq!(paths, language, "{grammar}");
+    }
+}
