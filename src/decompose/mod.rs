@@ -20,6 +20,8 @@ crate::named_enum! {
         Pattern = "pattern",
         Collapse = "collapse",
         Whole = "whole",
+        /// Needs an oracle, and so a [`crate::forest::Forest`]. A [`Decomposer`] leaves the sequence whole.
+        Forest = "forest",
     }
 }
 
@@ -67,7 +69,7 @@ impl Decomposer {
                     passed_whole = true;
                     run(Strategy::Whole, 0..length)?;
                 }
-                Strategy::Whole => run(strategy, 0..length)?,
+                Strategy::Whole | Strategy::Forest => run(Strategy::Whole, 0..length)?,
                 Strategy::Prefix => (1..=most).try_for_each(|size| run(strategy, 0..size))?,
                 Strategy::Suffix => (1..=most).try_for_each(|size| run(strategy, length - size..length))?,
                 Strategy::Window => {

@@ -1,6 +1,8 @@
 //! Sequences to fragments.
 
 mod counted;
+mod forest;
+mod scopes;
 
 use seqgram::cli::{Args, Flag, Tool, shared};
 use seqgram::decompose::{Decomposer, EDGE_MARKS, Strategy};
@@ -16,8 +18,10 @@ const STRATEGY: Flag = Flag::value("strategy", "LIST", "How to cut, as a list wi
     .choices(Strategy::NAMES)
     .default("prefix,suffix,window");
 const EDGES: Flag = Flag::switch("edges", "First wrap each sequence in <s> and </s>.");
-const ANNOTATE: Flag =
-    Flag::switch("annotate", "Add each fragment's kind, and its start in the sequence, from 1.");
+const ANNOTATE: Flag = Flag::switch(
+    "annotate",
+    "Add each fragment's kind, and its start in the sequence, from 1. The forest also adds its moves.",
+);
 const COUNT: Flag = Flag::switch("count", "Write each distinct fragment once, with its count and support.");
 const MIN_COVERAGE: Flag = Flag::value(
     "min-coverage",
@@ -31,11 +35,12 @@ const TOOL: Tool = Tool {
     name: "seq-decompose",
     operands: "[FILE]...",
     about: "Cut sequences into short fragments, each with the id and fields of its source. Streams, in under 32 MB \
-            beside the longest line; --count holds the distinct fragments.",
+            beside the longest line; --count holds the distinct fragments, and the forest what its oracle said.",
     examples: "seq-decompose -n 5 sessions.jsonl | seq-cluster | seq-split
         seq-decompose -s whole --count --to table sessions.jsonl
-        seq-decompose -s ngram --top 20 calls.jsonl",
-    flags: &[&[MAX_LENGTH, STRATEGY, EDGES, ANNOTATE], &COUNTING, shared::FILTER],
+        seq-decompose -s ngram --top 20 calls.jsonl
+        seq-decompose -s forest --oracle 'bash -n' scripts.tsv",
+    flags: &[&[MAX_LENGTH, STRATEGY, EDGES, ANNOTATE], &COUNTING, forest::FLAGS, shared::FILTER],
     page: include_str!("../../../man/seq-decompose.1"),
 };
 
@@ -44,7 +49,14 @@ fn main() {
 }
 
 fn run(args: &Args) -> Result<()> {
-    let decomposer = Decomposer::new(&strategies(args)?, max_length(args)?);
+    let strategies = strategies(args)?;
+    if strategies.contains(&Strategy::Forest) {
+        return forest::write(args, &strategies);
+    }
+    if let Some(flag) = forest::FLAGS.iter().find(|flag| args.has(flag)) {
+        return Err(Error::new(format_args!("{flag} is for the forest; add -s forest")));
+    }
+    let decomposer = Decomposer::new(&strategies, max_length(args)?);
     if COUNTING.iter().any(|flag| args.has(flag)) {
         COUNTING.iter().try_for_each(|&flag| args.at_most_one_of(&[ANNOTATE, flag]))?;
         return counted::write(args, &decomposer);

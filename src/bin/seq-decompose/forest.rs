@@ -1,0 +1,150 @@
+//! Short fragments that an oracle still accepts.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use seqgram::cli::{Args, Flag, shared};
+use seqgram::decompose::Strategy;
+use seqgram::forest::shell::{Protocol, ShellOracle};
+use seqgram::forest::{Forest, Node};
+use seqgram::record::{Reader, Record, Scratch, Sequence, SequenceWriter, Value};
+use seqgram::stream::sink::Outlet;
+use seqgram::{Error, Result};
+
+use crate::scopes::Scopes;
+use crate::{ANNOTATE, COUNTING, EDGES, MAX_LENGTH, TOOL};
+
+const ORACLE: Flag = Flag::value(
+    "oracle",
+    "CMD",
+    "Run this shell command for each candidate of the forest. The symbols are on its standard input, and in \
+     a file whose name replaces {}. Exit status 0 accepts.",
+);
+const ORACLE_SERVER: Flag = Flag::value(
+    "oracle-server",
+    "CMD",
+    "Start this shell command once, as the oracle. It reads a JSON array a line, and answers 1 or 0.",
+);
+const JOIN: Flag = Flag::value("join", "TEXT", "Put this between the symbols for --oracle.").default(" ");
+const TIMEOUT: Flag =
+    Flag::value("timeout", "SECONDS", "End an oracle that takes longer, and count that as a rejection.")
+        .default("10");
+const MAX_CALLS: Flag = Flag::value(
+    "max-calls",
+    "N",
+    "Stop shortening after this many calls of the oracle, beside one to check each distinct sequence.",
+);
+const RUN_LENGTH: Flag =
+    Flag::value("run-length", "N", "Keep every run of this many symbols in the forest.").default("2");
+pub const FLAGS: &[Flag] = &[ORACLE, ORACLE_SERVER, JOIN, TIMEOUT, MAX_CALLS, RUN_LENGTH];
+
+pub fn write(args: &Args, strategies: &[Strategy]) -> Result<()> {
+    refuse_misfits(args, strategies)?;
+    let mut oracle = oracle(args)?;
+    let max_calls = args.has(&MAX_CALLS).then(|| args.whole(&MAX_CALLS)).transpose()?;
+    let mut forest = Forest::new(args.positive(&RUN_LENGTH)?.expect("it has a default"), max_calls);
+    let reader = args.reader()?;
+    let written = write_fragments(args, reader, &mut forest, &mut oracle);
+    match oracle.timeouts() {
+        0 => {}
+        1 => TOOL.say(format_args!("1 call of the oracle ran past {TIMEOUT}, and counted as a rejection")),
+        n => TOOL.say(format_args!("{n} calls of the oracle ran past {TIMEOUT}, and counted as rejections")),
+    }
+    if forest.ran_out_of_calls() {
+        TOOL.say(format_args!(
+            "{MAX_CALLS} ended the search early; nothing is lost, but fragments are longer"
+        ));
+    }
+    written.and_then(|()| oracle.finish())
+}
+
+fn refuse_misfits(args: &Args, strategies: &[Strategy]) -> Result<()> {
+    let misfit = |what: &dyn std::fmt::Display, why| {
+        Err(Error::new(format_args!("-s forest does not go with {what}: {why}")))
+    };
+    if let Some(other) = strategies.iter().find(|&&strategy| strategy != Strategy::Forest) {
+        misfit(&other.name(), "its fragments stand for all the input together; make a run for each")
+    } else if let Some(flag) = COUNTING.iter().find(|flag| args.has(flag)) {
+        misfit(flag, "it writes each fragment once, however common; count with -s ngram")
+    } else if args.has(&EDGES) {
+        misfit(&EDGES, "each fragment is a whole valid sequence; leave that out")
+    } else if args.has(&MAX_LENGTH) {
+        misfit(&MAX_LENGTH, "the oracle decides how short fragments get; --run-length says what they keep")
+    } else {
+        Ok(())
+    }
+}
+
+fn oracle(args: &Args) -> Result<ShellOracle> {
+    args.at_most_one_of(&[ORACLE, ORACLE_SERVER])?;
+    args.at_most_one_of(&[JOIN, ORACLE_SERVER])?;
+    let (command, protocol, width) = match args.optional::<String>(&ORACLE_SERVER)? {
+        // A server may be large, or hold a port, so copies of it have to be asked for.
+        Some(command) => {
+            (command, Protocol::Server, if args.has(&shared::THREADS) { args.threads()? } else { 1 })
+        }
+        None => {
+            let command = args.optional(&ORACLE)?.unwrap_or_default();
+            (command, Protocol::PerCandidate { join: args.get(&JOIN)? }, args.threads()?)
+        }
+    };
+    if command.trim().is_empty() {
+        return Err(Error::new(format_args!(
+            "-s forest needs a command that says what is valid; give it as {ORACLE} or {ORACLE_SERVER}"
+        )));
+    }
+    Ok(ShellOracle::new(&command, &protocol, args.get::<Seconds>(&TIMEOUT)?.0, width))
+}
+
+fn write_fragments(args: &Args, reader: Reader, forest: &mut Forest, oracle: &mut ShellOracle) -> Result<()> {
+    // Further copies of a sequence add no fragment, so its count is not a fragment's.
+    let is_carried = |name: &str| name != "count";
+    let carried: Vec<String> = reader.field_names().iter().filter(|name| is_carried(name)).cloned().collect();
+    let added: &[&str] = if args.has(&ANNOTATE) { &["kind", "start", "moves"] } else { &[] };
+    let writer = SequenceWriter::new(args.output_format(&reader)?, &carried, added)?;
+    let (mut scopes, mut scratch) = (Scopes::default(), Scratch::default());
+    writer.layout().to_stdout(|output| {
+        reader.each_chunk(|chunk| {
+            chunk.peek_sequences(|symbols| forest.expect(symbols.iter()));
+            chunk.sequences(|sequence| {
+                let fields: Vec<_> =
+                    sequence.fields.0.iter().filter(|field| is_carried(&field.name)).cloned().collect();
+                let frame = writer.frame(&Sequence { fields: Record(&fields), ..*sequence }, &mut scratch)?;
+                let fragments =
+                    forest.grow(oracle, scopes.intern(sequence.fields), sequence.symbols.iter())?;
+                Outlet::fill(output, |out| {
+                    fragments.iter().try_for_each(|fragment| {
+                        let (runs, moves) = (fragment.runs(), moves(fragment));
+                        let start = Value::Count(runs.first().map_or(0, |run| run.start as u64) + 1);
+                        frame.write(
+                            &runs,
+                            &[Value::Text(Strategy::Forest.name()), start, Value::Text(&moves)],
+                            out,
+                        )
+                    })
+                })
+            })
+        })
+    })
+}
+
+fn moves(fragment: &Node) -> String {
+    let mut names: Vec<&str> = fragment.moves.iter().map(|made_by| made_by.name()).collect();
+    names.dedup();
+    if names.is_empty() { "none".to_owned() } else { names.join(",") }
+}
+
+struct Seconds(Duration);
+
+impl FromStr for Seconds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        /// Longer than any run, and short enough to add to a clock.
+        const FOREVER: f64 = 1e9;
+        let seconds =
+            text.strip_suffix('s').unwrap_or(text).parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
+        let duration = seconds.map(|seconds| Duration::from_secs_f64(seconds.min(FOREVER)));
+        duration.map(Self).ok_or("give a number of seconds above 0, such as 0.5 or 60")
+    }
+}
