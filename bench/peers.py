@@ -48,7 +48,7 @@ def with_duckdb(job: str, path: str) -> None:
     }
     duckdb.execute("SET enable_progress_bar = false")
     if job == "cluster":
-        members(duckdb.execute(matrix, {"path": path}).pl()).write_ndjson(sys.stdout.buffer)
+        members(duckdb.sql(matrix, params={"path": path}).pl()).write_ndjson(sys.stdout.buffer)
     else:
         duckdb.execute(f"COPY ({queries[job]}) TO '/dev/stdout' (FORMAT json)", {"path": path})
 
@@ -90,7 +90,7 @@ def with_polars(job: str, path: str) -> None:
         group = pl.when(key.is_null()).then(pl.lit("__empty__")).when(size < MIN_SIZE).then(pl.lit("__rest__"))
         grouped = frame.with_columns(size=pl.len().over(key)).with_columns(group=group.otherwise(key))
         return grouped.sort(key.is_null(), size, "group", descending=[False, True, False], maintain_order=True).drop(
-            size
+            "size"
         )
 
     def pipeline() -> pl.LazyFrame:

@@ -63,6 +63,7 @@ def main(source: str, target: str) -> None:
         table = spark.createDataFrame(grouped, "string")
         table = table.withColumn("group", functions.get_json_object("value", "$.group"))
         table.write.partitionBy("group").text(target)
+    spark.stop()
 
 
 if __name__ == "__main__":

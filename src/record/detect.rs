@@ -8,7 +8,6 @@ use crate::error::{Error, Result, excerpt};
 const LOOK_AHEAD: usize = 4 << 20;
 /// How many lines may stand above the header of an event table.
 const TITLE_LINES: usize = 10;
-const BARE_RETURNS: &str = "the lines end in carriage returns alone; pass them through tr '\\r' '\\n'";
 const OR_TSV: &str = "If it really is TSV with one sequence a line, say --from tsv";
 
 #[derive(Clone, Debug)]
@@ -33,6 +32,7 @@ pub struct Detector {
     suspicion: Option<Error>,
     /// Then later lines that are JSON are parts of it, and not records.
     opens_document: bool,
+    opens_quoted: bool,
     /// Lines have been handed on as TSV.
     released: bool,
 }
@@ -60,8 +60,11 @@ impl Detector {
                 return Ok(());
             }
         }
-        if self.lines == 1 && text.contains('\r') {
-            return Err(place(Error::new(format_args!("{BARE_RETURNS}. {OR_TSV}"))));
+        if self.lines <= 2 && is_all_quoted(&text) && std::mem::replace(&mut self.opens_quoted, true) {
+            return Err(place(Error::new(format_args!(
+                "every column is in quotes, which here would be part of the symbols; read it with \
+                 seq-import --from wide. {OR_TSV}"
+            ))));
         }
         let width = text.split('\t').count();
         if let Some((_, refusal)) = self.event_header.take().filter(|(columns, _)| *columns == width) {
@@ -108,7 +111,7 @@ impl Detector {
         if self.forced == Some(Format::Jsonl) {
             return Ok(Some(Syntax::Jsonl));
         }
-        let header = Header::parse(line, &self.field);
+        let header = Header::parse(line, &self.field).filter(|_| !text.contains('\r'));
         if let Some(header) = &header {
             header.check()?;
         }
@@ -140,6 +143,8 @@ fn foreign(line: &str, field: &str) -> Option<String> {
         || ["symbol\tleft\tright", "symbol\tcluster"].iter().any(|names| line.starts_with(names));
     Some(if line.contains('\0') {
         "this is not UTF-8 text; unpack it, export it as text, or name its encoding with seq-import --encoding".into()
+    } else if line.contains('\r') {
+        format!("the lines end in carriage returns alone; pass them through tr '\\r' '\\n'. {OR_TSV}")
     } else if line.starts_with("<?xml") || line.starts_with("<log ") || line.starts_with("<log>") {
         "this is XML; read an XES log with seq-import".into()
     } else if is_bare_header {
@@ -171,6 +176,11 @@ fn suspicion(line: &str) -> Option<String> {
         return None;
     };
     Some(format!("there are no tabs, and {} looks like {what}. {OR_TSV}", excerpt(line)))
+}
+
+fn is_all_quoted(line: &str) -> bool {
+    let is_quoted = |column: &str| column.len() > 1 && column.starts_with('"') && column.ends_with('"');
+    line.trim_end().split('\t').all(is_quoted) && line.contains('\t')
 }
 
 fn opens_document(line: &str) -> bool {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::spelled::{Spelled, Spelling, separator};
+use super::tsv::is_split_by_others;
 use super::value::{not_for_tsv, write_string};
 use super::{Format, Layout, Sequence, Value};
 use crate::error::{Error, Result, excerpt};
@@ -128,6 +129,9 @@ impl SequenceWriter {
                 Value::Text("") => {}
                 value => value.write(format, out)?,
             }
+        }
+        if sequence.symbols.is_empty() && self.added.is_empty() && is_split_by_others(out) {
+            out.push(b'\t');
         }
         Ok(out.len())
     }

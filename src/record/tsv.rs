@@ -59,6 +59,11 @@ fn usual_case(name: &str, field: &str) -> String {
 pub fn parse<'a>(text: Text<'a>, header: Option<&'a Header>, parsed: &mut Parsed<'a>) -> Result<()> {
     let mut columns = Columns { text, at: 0, has_controls: false };
     let is_sequence = header.is_none_or(|header| header.kind == Kind::Sequence);
+    if header.is_some() && is_split_by_others(text.line.as_bytes()) {
+        return Err(Error::bad_record(
+            "the line has no tabs; separate its columns by tabs, as the header does",
+        ));
+    }
     for name in header.iter().flat_map(|header| &header.names) {
         let column = match columns.next() {
             Some((start, end)) => &text.line[start..end],
@@ -102,6 +107,12 @@ pub fn parse<'a>(text: Text<'a>, header: Option<&'a Header>, parsed: &mut Parsed
     parsed.has_symbols = is_sequence;
     parsed.verbatim = (!has_gaps && !columns.has_controls).then_some(Format::Tsv);
     Ok(())
+}
+
+/// Such a line would pass for the id of an empty sequence.
+#[inline]
+pub fn is_split_by_others(line: &[u8]) -> bool {
+    line.iter().all(|&byte| byte != b'\t') && line.iter().any(|byte| b" ,;".contains(byte))
 }
 
 struct Columns<'a> {

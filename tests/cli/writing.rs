@@ -58,3 +58,9 @@ fn an_added_field_replaces_one_of_the_same_name() {
     assert_eq!(ok("seq-split -m 1", input), "{\"id\":1,\"seq\":[\"a\"],\"k\":1,\"group\":\"a\"}\n");
     assert_eq!(ok("seq-split -m 1 --to tsv", input), "#id\tk\tgroup\tseq\n1\t1\ta\ta\n");
 }
+
+#[test]
+fn an_empty_sequence_survives_tsv_whatever_its_id() {
+    let record = "{\"id\":\"a, b\",\"seq\":[]}\n";
+    assert_eq!(ok("seq-map --to tsv | seq-map --to jsonl", record), record);
+}
