@@ -124,7 +124,7 @@ impl Forest {
     }
 
     /// Announces a sequence that [`Forest::grow`] will get, so that it can be checked beside an earlier one.
-    /// This changes no result.
+    /// This changes no result, and is only of use if the oracle's width is above 1.
     pub fn expect<'a>(&mut self, symbols: impl Iterator<Item = &'a str>) {
         let source = self.intern(symbols);
         self.answers.expect(source);
@@ -139,14 +139,17 @@ impl Forest {
         symbols: impl Iterator<Item = &'a str>,
     ) -> Result<Vec<Node>> {
         let source = self.intern(symbols);
+        let is_news = self.answers.known(&source).is_none();
         if let Verdict::Rejected(reason) = self.answers.check(oracle, &self.alphabet, &source)? {
             let reason = if reason.is_empty() { reason } else { format!(" ({reason})") };
             return Err(Error::bad_record(format_args!(
                 "the oracle rejects this sequence{reason}; mend the one or the other, or use --skip-bad"
             )));
         }
-        self.odds.see_valid(&source);
-        self.partners.see_input(&source);
+        if is_news {
+            self.odds.see_valid(&source);
+            self.partners.see_input(&source);
+        }
         let whole = Node { places: (0..source.len() as u32).collect(), moves: Vec::new() };
         if source.len() >= self.kept.run_length {
             return Search::new(self, scope, &source).run(oracle, whole);

@@ -76,13 +76,13 @@ pub struct Proposer<'a> {
 
 impl<'a> Proposer<'a> {
     pub fn new(symbols: &'a [SymbolId], pin: Range<usize>, odds: &'a Odds, partners: &Partners) -> Self {
-        Self { symbols, pin, odds, levels: partners.levels(symbols), edits: Vec::new() }
+        Self { symbols, pin, odds, levels: partners.levels(symbols), edits: Vec::with_capacity(32) }
     }
 
     /// Edits with their chances. A long sequence gets a sample, at every scale.
     pub fn edits(mut self, nesting: &Nesting) -> Vec<(Edit, f64)> {
         let pin = self.pin.clone();
-        let (around, mut beside): (Vec<_>, Vec<_>) = std::iter::once(0..self.symbols.len())
+        let (around, others): (Vec<_>, Vec<_>) = std::iter::once(0..self.symbols.len())
             .chain(nesting.insides())
             .partition(|inside| inside.start <= pin.start && pin.end <= inside.end);
 
@@ -92,15 +92,19 @@ impl<'a> Proposer<'a> {
             around[..depth].iter().for_each(|outer| self.hoist(outer, inner));
         }
 
-        let unpinned = |span: &Range<usize>| {
-            span.len() - span.end.min(pin.end).saturating_sub(span.start.max(pin.start))
-        };
-        beside.sort_by_key(|inside| Reverse(unpinned(inside)));
+        let (mut beside, across): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|inside| inside.end < pin.start || pin.end < inside.start);
+        // Brackets that open before the pin and close in it, and those that open in it and close after it.
+        let before: Vec<_> = across.iter().filter(|inside| inside.start < pin.start).collect();
+        let after: Vec<_> = across.iter().filter(|inside| pin.end < inside.end).collect();
+        for inside in sample(&before, 2).chain(sample(&after, 2)) {
+            self.within(&self.sides(nesting, inside.clone()));
+        }
+
+        beside.sort_by_key(|inside| Reverse(inside.len()));
         for inside in beside.into_iter().take(MOST_BESIDE) {
             self.within(&self.sides(nesting, inside.clone()));
-            if inside.end < pin.start || pin.end < inside.start {
-                self.unwrap(nesting, inside);
-            }
+            self.unwrap(nesting, inside);
         }
         self.edits
     }
@@ -114,7 +118,7 @@ impl<'a> Proposer<'a> {
     /// Deletions of whole items, and the likeliest of them two at a time.
     fn within(&mut self, sides: &Sides) {
         let mut best = Vec::new();
-        for gaps in &sides.0 {
+        for gaps in sides.0.iter().filter(|gaps| gaps.len() > 1) {
             let cuts: Vec<Cut> = self.spans_by_level(gaps).into_iter().map(|span| self.cut(span)).collect();
             cuts.iter().for_each(|cut| self.add(cut, None));
             best.extend(likeliest(cuts));
@@ -124,7 +128,7 @@ impl<'a> Proposer<'a> {
 
     /// Partners nest as brackets do, so the gaps of each level get a sample of their own.
     fn spans_by_level(&self, gaps: &[usize]) -> Vec<Range<usize>> {
-        let mut found: Vec<_> = spans(gaps).collect();
+        let mut found = spans(gaps);
         if !self.levels.is_empty() {
             let mut by_level: HashMap<u64, Vec<usize>> =
                 sample(gaps, FAR / 2).map(|gap| (self.levels[gap], Vec::new())).collect();
@@ -201,9 +205,9 @@ fn sample<T: Clone>(items: &[T], near: usize) -> impl Iterator<Item = T> {
 }
 
 /// The spans between two gaps of a sample, and many more that reach an end.
-fn spans(gaps: &[usize]) -> impl Iterator<Item = Range<usize>> {
+fn spans(gaps: &[usize]) -> Vec<Range<usize>> {
     let few: Vec<usize> = sample(gaps, NEAR).collect();
-    let mut spans = Vec::new();
+    let mut spans = Vec::with_capacity(few.len() * few.len() / 2);
     if let [first, ref middle @ .., last] = few[..] {
         for gap in sample(gaps, FAR).filter(|&gap| gap > first) {
             spans.push(first..gap);
@@ -213,19 +217,19 @@ fn spans(gaps: &[usize]) -> impl Iterator<Item = Range<usize>> {
             spans.extend(middle[index + 1..].iter().map(|&end| start..end));
         }
     }
-    spans.into_iter()
+    spans
 }
 
 /// The cuts that promise to remove the most, a few for each imbalance.
 fn likeliest(mut cuts: Vec<Cut>) -> Vec<Cut> {
     let promise = |cut: &Cut| cut.chance * cut.span.len() as f64;
     cuts.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
-    let mut taken = HashMap::new();
-    cuts.retain(|cut| {
-        let taken = taken.entry(cut.imbalance).or_insert(0);
-        *taken += 1;
-        *taken <= if cut.imbalance == 0 { NEAR } else { NEAR / 2 }
-    });
-    cuts.truncate(FAR);
-    cuts
+    let mut best: Vec<Cut> = Vec::with_capacity(NEAR);
+    for cut in cuts {
+        let alike = best.iter().filter(|other| other.imbalance == cut.imbalance).count();
+        if best.len() < FAR && alike < if cut.imbalance == 0 { NEAR } else { NEAR / 2 } {
+            best.push(cut);
+        }
+    }
+    best
 }

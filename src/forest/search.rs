@@ -63,6 +63,9 @@ impl<'a> Search<'a> {
     pub fn run(mut self, oracle: &mut dyn Oracle, whole: Node) -> Result<Vec<Node>> {
         let whole = Rc::new(whole);
         let mut rounds = self.rounds();
+        if rounds[0].is_empty() {
+            return Ok(Vec::new());
+        }
         for round in 0..TRIES {
             let mut wanted = std::mem::take(&mut rounds[round]);
             wanted.retain(|&place| !self.is_kept(place));

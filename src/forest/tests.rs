@@ -175,3 +175,11 @@ fn a_sequence_that_cannot_shrink_is_given_up() {
     assert_eq!(grown.fragments.len(), 1);
     assert!(grown.asked.len() < 2000, "{}", grown.asked.len());
 }
+
+#[test]
+fn deep_nesting_is_halved_too() {
+    let openers: String = (0..2000).map(|depth| format!("[ {depth} ")).collect();
+    let grown = grow(Setup { is_valid: |_| true, ..JSON }, &[words(&(openers + &"] ".repeat(2000)))]);
+    let bytes_asked: usize = grown.asked.iter().map(String::len).sum();
+    assert!(grown.mean_length() < 6.0 && bytes_asked < 2_000_000, "{bytes_asked}");
+}

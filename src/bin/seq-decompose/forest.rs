@@ -6,7 +6,7 @@ use std::time::Duration;
 use seqgram::cli::{Args, Flag, shared};
 use seqgram::decompose::Strategy;
 use seqgram::forest::shell::{Protocol, ShellOracle};
-use seqgram::forest::{Forest, Node};
+use seqgram::forest::{Forest, Node, Oracle};
 use seqgram::record::{Reader, Record, Scratch, Sequence, SequenceWriter, Value};
 use seqgram::stream::sink::Outlet;
 use seqgram::{Error, Result};
@@ -105,7 +105,9 @@ fn write_fragments(args: &Args, reader: Reader, forest: &mut Forest, oracle: &mu
     let (mut scopes, mut scratch) = (Scopes::default(), Scratch::default());
     writer.layout().to_stdout(|output| {
         reader.each_chunk(|chunk| {
-            chunk.peek_sequences(|symbols| forest.expect(symbols.iter()));
+            if oracle.width() > 1 {
+                chunk.peek_sequences(|symbols| forest.expect(symbols.iter()));
+            }
             chunk.sequences(|sequence| {
                 let fields: Vec<_> =
                     sequence.fields.0.iter().filter(|field| is_carried(&field.name)).cloned().collect();
