@@ -44,9 +44,7 @@ const TOOL: Tool = Tool {
     page: include_str!("../../../man/seq-decompose.1"),
 };
 
-fn main() {
-    TOOL.main(run)
-}
+seqgram::main!(TOOL, run);
 
 fn run(args: &Args) -> Result<()> {
     let strategies = strategies(args)?;
