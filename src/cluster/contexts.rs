@@ -137,6 +137,19 @@ impl Table {
         }
     }
 
+    /// Divides each row by its greatest common divisor, so that rows in the same proportions are equal.
+    pub fn reduce_rows(&mut self) {
+        for span in self.starts.windows(2) {
+            let weights = &mut self.weights[span[0]..span[1]];
+            let divisor = weights
+                .iter()
+                .try_fold(0, |divisor, &weight| Some(gcd(weight, divisor)).filter(|&divisor| divisor > 1));
+            if let Some(divisor) = divisor {
+                weights.iter_mut().for_each(|weight| *weight /= divisor);
+            }
+        }
+    }
+
     fn weigh_by_ppmi(&mut self) {
         let mut column_totals = vec![0u64; self.width];
         for (&column, &count) in self.columns.iter().zip(&self.weights) {
@@ -153,6 +166,10 @@ impl Table {
             }
         }
     }
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 /// A neighbour as an index: 0 for the edge, and one more than its number for a symbol.

@@ -127,15 +127,24 @@ impl Linker<'_> {
     /// Compares two groups, building on an `earlier` comparison of the same two if `other` has not grown
     /// since. A similarity under `least` may be given as any other value under it.
     pub fn compare(&self, own: &Group, other: &Group, earlier: Comparison, least: f64) -> Comparison {
+        /// About how many entries a row has, to tell whether the new members are less work than the sums.
+        const TYPICAL_WIDTH: usize = 4;
         let (own_size, other_size) = (own.size(), other.size());
         let known = if earlier.other_size == other_size { earlier.own_size } else { 0 };
         let all_pairs = f64::from(own_size) * f64::from(other_size);
         let similarity = match (self.linkage, self.vectors.method()) {
             _ if known == own_size => earlier.similarity,
-            (Linkage::Average, Method::Cosine) => self.dot_of_sums(own, other) / all_pairs,
-            (Linkage::Average, Method::Jaccard) => {
+            (Linkage::Average, Method::Cosine)
+                if known == 0 || (own_size - known) as usize * TYPICAL_WIDTH >= self.width(other) =>
+            {
+                self.dot_of_sums(own, other) / all_pairs
+            }
+            (Linkage::Average, _) => {
                 let known_pairs = f64::from(known) * f64::from(other_size);
-                (earlier.similarity * known_pairs + self.sum_of_pairs(own, known, other)) / all_pairs
+                let new = own
+                    .runs_after(known)
+                    .map(|(run, twins)| f64::from(twins) * self.sum_of_pairs(run.row, other));
+                (earlier.similarity * known_pairs + new.sum::<f64>()) / all_pairs
             }
             _ if known > 0 => self.lowest_of_pairs(own, known, other, earlier.similarity, least),
             _ if own.runs.len() >= other.runs.len() => self.lowest_of_pairs(own, 0, other, 1.0, least),
@@ -144,11 +153,17 @@ impl Linker<'_> {
         Comparison { similarity, own_size, other_size }
     }
 
-    fn sum_of_pairs(&self, a: &Group, known: u32, b: &Group) -> f64 {
-        let sum_for = |row| -> f64 {
-            b.runs_after(0).map(|(run, twins)| f64::from(twins) * self.vectors.similarity(row, run.row)).sum()
-        };
-        a.runs_after(known).map(|(run, twins)| f64::from(twins) * sum_for(run.row)).sum()
+    /// The sum of the similarities of a row to the members of a group.
+    fn sum_of_pairs(&self, row: Row, group: &Group) -> f64 {
+        match (&group.sum, self.vectors.method()) {
+            (Some(sum), Method::Cosine) => {
+                self.vectors.units(row).map(|(column, unit)| unit * sum.get(column)).sum()
+            }
+            _ => group
+                .runs_after(0)
+                .map(|(run, twins)| f64::from(twins) * self.vectors.similarity(row, run.row))
+                .sum(),
+        }
     }
 
     /// A large cluster is mostly held together by its pivot, which alone shows that most pairs are no lower.
@@ -174,11 +189,7 @@ impl Linker<'_> {
 
     /// The sum of the cosines of all pairs.
     fn dot_of_sums(&self, a: &Group, b: &Group) -> f64 {
-        let width = |group: &Group| match &group.sum {
-            Some(sum) => sum.values.len(),
-            None => self.vectors.sparse().row(group.runs[0].row).len(),
-        };
-        let (short, long) = if width(a) <= width(b) { (a, b) } else { (b, a) };
+        let (short, long) = if self.width(a) <= self.width(b) { (a, b) } else { (b, a) };
         let (mut dot, long_row, long_size) = (0.0, long.runs[0].row, f64::from(long.size()));
         match (&short.sum, &long.sum) {
             (None, None) => {
@@ -191,6 +202,13 @@ impl Linker<'_> {
             }),
         }
         dot
+    }
+
+    fn width(&self, group: &Group) -> usize {
+        group
+            .sum
+            .as_ref()
+            .map_or_else(|| self.vectors.sparse().row(group.runs[0].row).len(), |sum| sum.values.len())
     }
 
     fn for_each_in_sum(&self, group: &Group, mut visit: impl FnMut(u32, f64)) {

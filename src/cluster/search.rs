@@ -76,48 +76,41 @@ impl<'a> Searcher<'a> {
     #[inline]
     fn scan(&mut self, position: usize, later: &[Entry], mut floor: f32, goal: &mut impl Goal) -> f32 {
         /// Ruling a row out is cheaper than finding its component, which is done only this often, to leap.
-        const LEAP_EVERY: usize = 16;
-        let (column, own) = self.probes[self.probes.len() - 1 - position];
-        // Rounded up, because a part of it is subtracted below.
-        let later_square = (own.heaviest.unit.powi(2) + own.light_square) * (1.0 + 4.0 * f32::EPSILON);
-        let later_bits = own.light_bits | later.first().map_or(0, |_| column_bit(own.heaviest.column));
-        let list = self.index.list(column);
-        let (mut at, mut steps) = (0, 0);
-        while let Some(other) = list.get(at).filter(|other| other.tail * own.tail >= floor) {
-            let facing = self.units[other.heaviest.column as usize];
-            let known = own.unit * other.unit + facing * other.heaviest.unit;
-            let may_share_more = other.light_bits & later_bits != 0;
-            let most_square =
-                f32::from(may_share_more) * other.light_square * (later_square - facing * facing);
-            let may_reach =
-                most_square >= (floor - known).max(0.0).powi(2) && (may_share_more || known >= floor);
-            let mut next = at + 1 + other.twins as usize;
-            steps += 1;
-            if may_reach || steps % LEAP_EVERY == 0 {
-                let root = self.components.root(other.row);
-                if goal.is_done_with(root) {
-                    let end = self.index.end_of_run(column, at, self.components);
-                    next = if may_reach && next > end && !goal.stands_for_twins(root) {
-                        end
-                    } else {
-                        end.max(next)
-                    };
-                } else if may_reach {
-                    let estimate = match may_share_more {
-                        _ if self.seen.has(other.row) => -1.0,
-                        true => own.unit * other.unit + self.dot_after(column, later, other.row),
-                        false => known,
-                    };
-                    self.seen.set(other.row);
-                    if estimate >= floor {
-                        next = if other.twins == 0 || goal.stands_for_twins(root) { next } else { at + 1 };
-                        floor = goal.take(other.row, estimate);
-                    }
+        const LEAP_EVERY: usize = 32;
+        let probe = Probe::new(self.probes[self.probes.len() - 1 - position], later);
+        let list = self.index.list(probe.column);
+        let mut at = 0;
+        while at < list.len() {
+            let window = &list[at..list.len().min(at + LEAP_EVERY)];
+            let stop = probe.first_not_ruled_out(window, &self.units, floor);
+            let passed = stop.unwrap_or(window.len() - 1);
+            self.steps += passed + 1;
+            at += passed;
+            let other = &list[at];
+            if other.tail * probe.tail < floor {
+                break;
+            }
+            let (root, mut next) = (self.components.root(other.row), at + 1 + other.twins as usize);
+            if goal.is_done_with(root) {
+                let end = self.index.end_of_run(probe.column, at, self.components);
+                next = if stop.is_some() && next > end && !goal.stands_for_twins(root) {
+                    end
+                } else {
+                    end.max(next)
+                };
+            } else if stop.is_some() && !self.seen.has(other.row) {
+                self.seen.set(other.row);
+                let estimate = match probe.may_share_light(other) {
+                    true => probe.unit * other.unit + self.dot_after(probe.column, later, other.row),
+                    false => probe.known(other, &self.units).0,
+                };
+                if estimate >= floor {
+                    next = if other.twins == 0 || goal.stands_for_twins(root) { next } else { at + 1 };
+                    floor = goal.take(other.row, estimate);
                 }
             }
             at = next;
         }
-        self.steps += steps;
         floor
     }
 
@@ -143,6 +136,49 @@ impl<'a> Searcher<'a> {
             }
         }
         dot as f32
+    }
+}
+
+/// The query as one of its columns sees it.
+#[derive(Clone, Copy)]
+struct Probe {
+    column: u32,
+    unit: f32,
+    tail: f32,
+    /// The squared length of the later entries. Rounded up, because a part of it gets subtracted.
+    later_square: f32,
+    later_bits: u32,
+}
+
+impl Probe {
+    fn new((column, own): (u32, Posting), later: &[Entry]) -> Self {
+        let later_square = (own.heaviest.unit.powi(2) + own.light_square) * (1.0 + 4.0 * f32::EPSILON);
+        let later_bits = own.light_bits | later.first().map_or(0, |_| column_bit(own.heaviest.column));
+        Self { column, unit: own.unit, tail: own.tail, later_square, later_bits }
+    }
+
+    /// The part of the cosine that a posting shows, and the query's unit in the row's heaviest column.
+    #[inline]
+    fn known(self, other: &Posting, units: &[f32]) -> (f32, f32) {
+        let facing = units[other.heaviest.column as usize];
+        (self.unit * other.unit + facing * other.heaviest.unit, facing)
+    }
+
+    #[inline]
+    fn may_share_light(self, other: &Posting) -> bool {
+        other.light_bits & self.later_bits != 0
+    }
+
+    /// The first posting that may reach the floor, or from which on none can.
+    /// Most of the time goes here, so it is a loop of its own, with one branch.
+    #[inline(never)]
+    fn first_not_ruled_out(self, postings: &[Posting], units: &[f32], floor: f32) -> Option<usize> {
+        postings.iter().position(|other| {
+            let (known, facing) = self.known(other, units);
+            let most_square = other.light_square * (self.later_square - facing * facing);
+            let light_may_do = self.may_share_light(other) & (most_square >= (floor - known).powi(2));
+            (known >= floor) | light_may_do | (other.tail * self.tail < floor)
+        })
     }
 }
 

@@ -15,19 +15,25 @@ pub(super) fn clusters(vectors: &Vectors, threshold: Fraction) -> Vec<Row> {
     let twins = vectors.first_twins();
     let (firsts, others): (Vec<Row>, Vec<Row>) =
         (0..vectors.len() as Row).partition(|&row| twins[row as usize] == row);
-    let join = Join::new(vectors, &firsts, threshold);
-    join.link_to_leaders();
-    join.search_from(firsts);
+    let components = match vectors.links_only_twins(threshold) {
+        true => Components::new(vectors.len()),
+        false => {
+            let join = Join::new(vectors, &firsts, threshold);
+            join.link_to_leaders();
+            join.search_from(firsts);
+            join.components
+        }
+    };
 
     // A twin is linked to whatever its first is linked to.
-    let sizes = join.components.sizes();
+    let sizes = components.sizes();
     for row in others {
         let first = twins[row as usize];
         if sizes[first as usize] != 1 || vectors.are_linked(row, first, threshold) {
-            join.components.join(row, first);
+            components.join(row, first);
         }
     }
-    join.components.roots()
+    components.roots()
 }
 
 struct Join<'a> {

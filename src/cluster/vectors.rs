@@ -62,8 +62,10 @@ impl Vectors {
     pub fn new(matrix: &Matrix, measure: Measure) -> Result<Self> {
         let mut table = Table::new(matrix, measure.contexts)?;
         table.weigh(measure.weight);
-        if measure.method == Method::Jaccard {
-            table.weights.iter_mut().for_each(|weight| *weight = (*weight).min(1));
+        match measure.method {
+            Method::Jaccard => table.weights.iter_mut().for_each(|weight| *weight = (*weight).min(1)),
+            Method::Cosine if measure.weight == Weight::Count => table.reduce_rows(),
+            Method::Cosine => {}
         }
         let (ranks, width, shared) = rank_columns(&table);
         let mut vectors = Self {
@@ -131,6 +133,11 @@ impl Vectors {
     /// Whether every two rows are linked, even those that share nothing.
     pub(super) fn links_all(&self, threshold: Fraction) -> bool {
         threshold.to_f64() <= if self.is_rounded() { ROUNDING } else { 0.0 }
+    }
+
+    /// Whether no rows but equal ones can be linked.
+    pub(super) fn links_only_twins(&self, threshold: Fraction) -> bool {
+        !self.is_rounded() && threshold.numerator() == threshold.denominator()
     }
 
     /// The estimated cosine under which a pair is sure not to reach this similarity.

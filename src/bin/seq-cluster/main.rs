@@ -83,9 +83,7 @@ const TOOL: Tool = Tool {
 
 const OUTPUTS: [Flag; 5] = [MEMBERS, TREE, PAIRS, EXPLAIN, SWEEP];
 
-fn main() {
-    TOOL.main(run)
-}
+seqgram::main!(TOOL, run);
 
 fn run(args: &Args) -> Result<()> {
     args.at_most_one_of(&OUTPUTS)?;
