@@ -17,10 +17,11 @@ const CHIP_COLUMNS: usize = 32;
 #[derive(Default)]
 pub struct Palette {
     colours: HashMap<String, &'static str>,
+    used: usize,
 }
 
 impl Palette {
-    /// Gives the leading symbols of a section, most important first, the colours that none of them has yet.
+    /// Gives the leading symbols of a section, most important first, the colours that are still free.
     pub fn assign<'a>(&mut self, symbols: impl IntoIterator<Item = &'a str>) {
         let mut leading = Vec::new();
         for symbol in symbols {
@@ -30,10 +31,15 @@ impl Palette {
                 leading.push(symbol);
             }
         }
-        let taken: Vec<_> = leading.iter().filter_map(|symbol| self.colour(symbol)).collect();
+        // Only other data, which shares none of these symbols, begins again with the first colour.
+        if leading.iter().all(|symbol| self.colour(symbol).is_none()) {
+            self.used = 0;
+        }
         leading.retain(|symbol| self.colour(symbol).is_none());
-        let free = COLOURS.into_iter().filter(|colour| !taken.contains(colour));
-        self.colours.extend(leading.into_iter().map(str::to_owned).zip(free));
+        for (symbol, colour) in leading.into_iter().zip(&COLOURS[self.used..]) {
+            self.colours.insert(symbol.to_owned(), colour);
+            self.used += 1;
+        }
     }
 
     /// The CSS classes of a symbol that is not grey.

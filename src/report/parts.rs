@@ -86,7 +86,7 @@ impl Distribution {
 
     /// Bins of one width. A long thin tail, which would squeeze the rest into a corner, shares the last.
     pub fn histogram(&self, noun: &str) -> Markup {
-        const MOST_BINS: usize = 30;
+        const MOST_BINS: usize = 40;
         const MOST_LABELS: usize = 8;
         let (least, greatest) = (self.percentile(0), self.percentile(100));
         let end = self.percentile(97).max(least + MOST_BINS - 1).min(greatest);
@@ -100,7 +100,7 @@ impl Distribution {
         let step = bins.len().div_ceil(if greatest < 1000 { MOST_LABELS } else { MOST_LABELS / 2 });
         html! {
             div.histogram role="img" aria-label={ "From " (least) " to " (greatest) } {
-                span.peak { (counted(tallest, noun)) }
+                span.peak { (counted(tallest, noun)) @if width > 1 { ", in bars " (number(width)) " wide" } }
                 @for (index, &count) in bins.iter().enumerate() {
                     @let (from, is_tail) = (least + index * width, index == regular);
                     @let to = if is_tail { greatest } else { from + width - 1 };

@@ -14,7 +14,7 @@ use crate::record::{Reader, Sequence};
 use crate::symbol::{Alphabet, EDGE, SymbolId, grown_to};
 
 /// How many symbols an example keeps before the wrong one, and after it.
-const BEFORE: usize = 7;
+const BEFORE: usize = 5;
 const AFTER: usize = 2;
 /// How many examples are open to view. The others are a click away.
 const OPEN_EXAMPLES: usize = 2;
@@ -130,7 +130,7 @@ impl Rejections {
 
     fn deviation(&self, deviation: &Deviation, cases: &Cases, view: &View) -> Markup {
         let mut expected = self.expected[deviation.expected as usize].clone();
-        let (all, listed) = (expected.len() + deviation.omitted, expected.len().min(view.limit.div_ceil(2)));
+        let (all, listed) = (expected.len() + deviation.omitted, expected.len().min(view.limit));
         if listed < expected.len() {
             expected.sort_by_key(|&symbol| (symbol != EDGE).then(|| view.rank(self.alphabet.get(symbol))));
         }
@@ -166,12 +166,12 @@ impl Rejections {
         };
         html! {
             div.example.case {
-                span.aside { (name(&example.id)) " at " (number(example.place + 1)) }
+                span.aside { "id " (name(&example.id)) ", step " (number(example.place + 1)) }
                 div.chips {
                     @if skipped > 0 { span.aside title=(counted(skipped, "symbol")) { "…" } }
                     (runs(before))
                     mark { (self.chip(rest.first().copied().unwrap_or(EDGE), view)) }
-                    span.chips.unread { (runs(rest.get(1..).unwrap_or_default())) }
+                    (runs(rest.get(1..).unwrap_or_default()))
                     (more(example.length - skipped - example.window.len()))
                 }
             }
@@ -197,7 +197,7 @@ pub(super) fn section(reader: Reader, view: &mut View) -> Result<Section> {
         (tiles(totals))
         @if let Some(places) = Distribution::new(all.places.iter().map(|(&place, &count)| (place, count))) {
             h3 { "Commonest deviations" }
-            (note("Each with examples: the id, the position of the first wrong step, and the steps around it."))
+            (note("Each with examples, which show the steps around the first wrong one."))
             ol.rows {
                 @for (deviation, cases) in &shown {
                     li { (amount(cases.sequences, all.rejected, shown[0].1.sequences)) div { (all.deviation(deviation, cases, view)) } }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use maud::{Markup, html};
 
-use super::parts::{Tile, bar, left_out, name, note, tiles};
+use super::parts::{Tile, bar, left_out, more, name, note, tiles};
 use super::shortlist::Shortlist;
 use super::table::decimal;
 use super::text::{counted, number, percent, shortened};
@@ -81,6 +81,7 @@ impl Entry {
 
     fn card(&self, anchor: &str, boxes: usize, view: &View) -> Markup {
         const NOTATION_COLUMNS: usize = 600;
+        const MOST_USERS: usize = 4;
         let rules = &self.grammar.rules;
         let mut outliner = Outliner::new(&self.grammar, &self.alphabet, view, view.limit * 3 / 2);
         let outlines = outliner.rules(boxes);
@@ -108,20 +109,21 @@ impl Entry {
                     }
                     @if let Some(algorithm) = &self.algorithm { span { "by " (name(algorithm)) } }
                 }
-                @for (index, outline) in outlines.iter().enumerate() {
-                    div.rule id={ (anchor) "-r" (index) } {
-                        @if has_names {
-                            h4 {
-                                (name(&rules[index].name))
-                                @if !users[index].is_empty() {
-                                    " " small {
-                                        "used in"
-                                        @for &user in &users[index] { " " a href=[link(user)] { (name(&rules[user].name)) } }
+                div.rules[has_names] {
+                    @for (index, outline) in outlines.iter().enumerate() {
+                        div.rule id={ (anchor) "-r" (index) } {
+                            @if has_names { h4 { (name(&rules[index].name)) } }
+                            (railroad::figure(outline, &link))
+                            @if !users[index].is_empty() {
+                                p.users {
+                                    "used in "
+                                    @for &user in users[index].iter().take(MOST_USERS) {
+                                        a href=[link(user)] { (name(&rules[user].name)) } " "
                                     }
+                                    (more(users[index].len().saturating_sub(MOST_USERS)))
                                 }
                             }
                         }
-                        (railroad::figure(outline, &link))
                     }
                 }
                 (left_out(rules.len(), outlines.len(), "rule", ""))
@@ -202,7 +204,7 @@ pub(super) fn section(reader: Reader, view: &mut View) -> Result<Section> {
     let boxes = (80 * view.limit / shown.len().max(1)).min(30 * view.limit);
     let body = html! {
         @if totals.grammars > 1 { (totals.tiles()) }
-        (note("Each way along the rails is a sequence that the grammar accepts. \
+        (note("Each way along the rails is a sequence that the grammar accepts; a square box stands for a rule. \
                Structure runs from 0, for any order, to 1, for a fixed chain."))
         @for (index, entry) in shown.iter().enumerate() {
             "\n" (entry.card(&format!("{}-g{}", view.anchor, index + 1), boxes, view))

@@ -33,10 +33,10 @@ pub fn figure(outline: &Outline, link: &dyn Fn(usize) -> Option<String>) -> Mark
     const NARROW: i64 = 420;
     let svg = |class: &str, (rails, width, height): (Markup, i64, i64)| {
         // It shrinks a little to fit, and scrolls rather than become too small to read.
-        let style = format!("max-width:{width}px;min-width:{}px", width * 3 / 4);
+        let style = format!("width:{width}px;min-width:{}px", width * 3 / 4);
         html! { svg class=(class) viewBox={ "0 0 " (width) " " (height) } style=(style) { (rails) } }
     };
-    let wide = Layout { width: 1000, label_columns: 40, link }.draw(outline);
+    let wide = Layout { width: 980, label_columns: 40, link }.draw(outline);
     html! {
         div.scroll {
             @if wide.1 <= NARROW {

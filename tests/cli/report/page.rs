@@ -72,9 +72,9 @@ fn the_commonest_deviation_comes_first() {
         {"id":"again","seq":["x"],"at":1,"found":"x","expected":["a"],"count":4}"#;
     let phrases = [
         "rejected 10 distinct deviations 3 ended too early 1",
-        "6 60% At the start came x instead of a first at 1 x b again at 1 x",
-        "3 30% After b came b instead of the end extra at 3 a b b",
-        "1 10% After a came the end instead of one of b c +7 more early at 2 a the end",
+        "6 60% At the start came x instead of a id first , step 1 x b id again , step 1 x",
+        "3 30% After b came b instead of the end id extra , step 3 a b b",
+        "1 10% After a came the end instead of one of b c +7 more id early , step 2 a the end",
     ];
     shows("seq-report", input, &phrases);
     refused("seq-map --drop b | seq-report", input, &["<stdin>:3", "no place in 1 symbol"]);
@@ -85,6 +85,8 @@ fn other_records_make_a_table() {
     let pairs = "#symbol\tother\tsimilarity\n007\tb\t0.5\n1000\tc\t0.75\n3\td\t0.6\n";
     shows("seq-report --limit 1", pairs, &["pairs 3", "similarity 1000 c 0.75 3 d 0.6 Left out: 1 pair."]);
     shows("seq-split --summary | seq-report", seqs(&["a", "a b"]), &["group size ids first a 2 2 a"]);
+    let tally = "seq-match -e 'a+' --summary --to tsv | seq-report";
+    shows(tally, seqs(&["a", "b", "a a"]), &["sequences 3 accepted 2 rejected 1"]);
     shows("seq-report", r#"{"runs":12000,"share":0.25}"#, &["runs 12,000 share 0.25"]);
     shows("seq-report", "{\"a\":{\"b\":1}}\n{\"c\":true}", &["records 2 a c {\"b\":1} true"]);
 }
@@ -164,4 +166,13 @@ fn large_input_makes_a_small_page() {
         format!("#cluster\tabsorbed\tsimilarity\n{chain}"),
         &["in the largest 100,001", "99941 +99,941"],
     );
+}
+
+#[test]
+fn a_symbol_keeps_its_colour_and_shares_it_with_none() {
+    let page = ok(r#"echo '["a","a","b"]' >first; seq-report first -"#, seqs(&["c c c b b a"]));
+    for (colour, symbol) in [("c1", "a"), ("c2", "b"), ("c3", "c")] {
+        let chips = page.matches(&format!("<bdi>{symbol}</bdi>")).count();
+        assert_eq!(page.matches(&format!("\"sym {colour}\"><bdi>{symbol}</bdi>")).count(), chips, "{symbol}");
+    }
 }
