@@ -14,6 +14,15 @@ use crate::symbol::Alphabet;
 const SYMBOLS: [&str; 4] = ["symbol", "other", "left", "right"];
 const NAMES: [&str; 4] = ["id", "group", "cluster", "file"];
 
+/// Two telling fields of what the tools write, the heading for it, and what one record is.
+const SHAPES: [([&str; 2], &str, &str); 5] = [
+    (["symbol", "other"], "Linked pairs", "pair"),
+    (["group", "size"], "Groups", "group"),
+    (["threshold", "clusters"], "Clusters by threshold", "threshold"),
+    (["cluster", "side"], "What members share", "context"),
+    (["accepted", "rejected"], "Matches", "record"),
+];
+
 struct Row {
     /// Higher comes first, and then the order of the input.
     weight: f64,
@@ -60,8 +69,8 @@ pub(super) fn section(reader: Reader, view: &View) -> Result<Option<Section>> {
     }
     let shown: Vec<_> =
         columns.iter().take(view.limit.max(20)).map(|name| Column::new(name, &rows)).collect();
-    let (heading, noun) =
-        if kind == Some(Kind::Pair) { ("Linked pairs", "pair") } else { ("Records", "record") };
+    let is_shape = |(fields, ..): &([&str; 2], _, _)| fields.iter().all(|field| columns.id(field).is_some());
+    let (_, heading, noun) = SHAPES.into_iter().find(is_shape).unwrap_or(([""; 2], "Records", "record"));
     let body = html! {
         @if total == 1 && shown.iter().all(|column| column.largest.is_some()) {
             (tiles(shown.iter().map(|column| {

@@ -13,7 +13,7 @@ use super::shortlist::Shortlist;
 use super::table::decimal;
 use super::text::{counted, number, percent, shortened};
 use super::{Section, View};
-use crate::error::{Error, Result, add_counts, excerpt};
+use crate::error::{Error, Result, add_counts};
 use crate::grammar::{Expr, Grammar};
 use crate::record::{Kind, Reader, Record};
 use crate::symbol::Alphabet;
@@ -38,13 +38,13 @@ impl Entry {
         let grammar = Grammar::parse(&record.symbol("grammar")?, &mut alphabet).map_err(Error::bad_record)?;
         let text = |field| record.text(field).map(String::from);
         let optional = |field| record.text(field).map(|_| decimal(record, field)).transpose();
-        let sequences = text("sequences").map(|text| {
-            let wrong = |_| {
-                Error::bad_record(format_args!("sequences is {}; make it a whole number", excerpt(&text)))
-            };
-            text.parse().map_err(wrong)
-        });
-        let (sequences, structure) = (sequences.transpose()?, optional("structure")?);
+        let (sequences, structure) = (optional("sequences")?, optional("structure")?);
+        if let Some(wrong) = sequences.filter(|count| count.fract() != 0.0 || *count < 0.0) {
+            return Err(Error::bad_record(format_args!("sequences is {wrong}; make it a whole number")));
+        }
+        // Only a count too large for a float needs its digits.
+        let sequences = sequences
+            .map(|count| text("sequences").and_then(|digits| digits.parse().ok()).unwrap_or(count as u64));
         Ok(Self {
             group: text("group"),
             algorithm: text("algorithm"),

@@ -18,6 +18,8 @@ pub enum Outline<'a> {
     },
     /// This many steps or alternatives are left out.
     Gap(usize),
+    /// This many optional steps in a row are left out.
+    Detours(usize),
     Sequence(Vec<Self>),
     Choice(Vec<Self>),
     Interleave(Vec<Self>),
@@ -71,7 +73,8 @@ impl<'a> Outliner<'a> {
             }
             &Expr::Rule(index) => Outline::Rule { name: &self.grammar.rules[index].name, index },
             Expr::Repeat(inner, how) => Outline::Repeat(Box::new(self.outline(inner)), *how),
-            Expr::Sequence(parts) => Outline::Sequence(self.parts(parts.iter().collect(), usize::MAX)),
+            Expr::Sequence(steps) if steps.len() > self.most_alternatives => self.long_sequence(steps),
+            Expr::Sequence(steps) => Outline::Sequence(self.parts(steps.iter().collect(), usize::MAX)),
             Expr::Interleave(parts) => {
                 Outline::Interleave(self.parts(parts.iter().collect(), self.most_alternatives))
             }
@@ -85,6 +88,35 @@ impl<'a> Outliner<'a> {
                 Outline::Choice(self.parts(parts, self.most_alternatives))
             }
         }
+    }
+
+    /// Over a large alphabet, a chain is mostly rare symbols that may be skipped. They must not use up the
+    /// room before the steps that matter.
+    fn long_sequence(&mut self, steps: &'a [Expr]) -> Outline<'a> {
+        const SHORTEST_RUN: usize = 3;
+        let (mut outlines, mut rest) = (Vec::new(), steps);
+        while !rest.is_empty() && self.room > 0 {
+            let detours = rest.iter().take_while(|step| self.is_detour(step)).count();
+            if detours >= SHORTEST_RUN {
+                self.room -= 1;
+                outlines.push(Outline::Detours(detours));
+                rest = &rest[detours..];
+            } else {
+                outlines.push(self.outline(&rest[0]));
+                rest = &rest[1..];
+            }
+        }
+        outlines.extend(self.parts(rest.iter().collect(), 0));
+        Outline::Sequence(outlines)
+    }
+
+    /// A step that may be skipped, of a few symbols that are not known to be common.
+    fn is_detour(&self, step: &Expr) -> bool {
+        const MOST_SYMBOLS: usize = 8;
+        let is_rare = |expr| self.rank(expr).is_some_and(|rank| rank as usize >= self.most_alternatives);
+        matches!(step, Expr::Repeat(inner, how) if how.may_skip()
+            && inner.alternatives().len() <= MOST_SYMBOLS
+            && inner.alternatives().iter().all(is_rare))
     }
 
     /// In a choice that is cut, lone symbols come after all else, the commonest first if that is known.

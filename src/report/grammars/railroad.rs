@@ -112,6 +112,7 @@ impl Layout<'_> {
             Outline::Empty => Box::new(Empty),
             Outline::Any => Box::new(tag("any symbol", "edge")),
             Outline::Gap(count) => Box::new(tag(&format!("+{} more", number(count)), "edge")),
+            Outline::Detours(count) => Box::new(tag(&format!("{} optional steps", number(count)), "edge")),
             Outline::Symbol { name, colour } => Box::new(tag(name, colour.unwrap_or("grey"))),
             Outline::Rule { name, index } => {
                 Box::new(Tag { link: (self.link)(*index), is_round: false, ..tag(name, "use") })

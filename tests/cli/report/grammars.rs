@@ -35,6 +35,11 @@ fn large_grammars_are_cut_on_the_page_but_not_in_an_image() {
     shows("seq-report", &choice, &["s29 +4,970 more"]);
     shows("echo '[\"s4321\"]' >in; seq-report in -", &choice, &["size 5,000 s4321 s0"]);
     shows("seq-report", record(&symbols.join(" ")), &["s599 +4,400 more"]);
+    shows(
+        "seq-report",
+        record(&format!("{}? main+ end?", symbols.join("? "))),
+        &["5,000 optional steps main end"],
+    );
     let rules: String = (0..5000).map(|rule| format!("<r{rule}> = a <r{}>;", rule + 1)).collect();
     shows("seq-report", record(&(rules + "<r5000> = b")), &["Left out: 4,801 rules."]);
     shows("seq-report --to svg", &choice, &[&symbols.join(" ")]);
