@@ -36,13 +36,25 @@ struct View {
     /// How many rows a list may have. All other bounds on what is shown are multiples of it.
     limit: usize,
     palette: Palette,
-    /// The commonest symbols of the sequences so far, numbered by rank. A grammar has no counts of its own.
+    /// The commonest symbols so far, numbered by rank. They are kept when a list without counts is cut.
     common: Alphabet,
     /// The anchor of the section that is being drawn.
     anchor: String,
 }
 
 impl View {
+    fn most_ranked(&self) -> usize {
+        50 * self.limit
+    }
+
+    /// Takes note of the symbols of a section, the commonest first.
+    fn introduce<'a>(&mut self, symbols: impl Iterator<Item = &'a str> + Clone) {
+        self.palette.assign(symbols.clone());
+        for symbol in symbols {
+            self.common.intern(symbol);
+        }
+    }
+
     /// Lower for a symbol that is known to be commoner.
     fn rank(&self, symbol: &str) -> u32 {
         self.common.id(symbol).unwrap_or(u32::MAX)

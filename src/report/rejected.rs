@@ -90,6 +90,8 @@ impl Rejections {
         if cases.examples.len() < most_examples {
             let window = (place.saturating_sub(BEFORE)..length.min(place + 1 + AFTER)).map(symbol).collect();
             let id = sequence.id.text().unwrap_or_default().into_owned();
+            // Most deviations of a large alphabet have a single example.
+            cases.examples.reserve_exact(1);
             cases.examples.push(Example { id, place, length, window });
         }
         Ok(())

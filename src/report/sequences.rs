@@ -25,11 +25,8 @@ pub(super) fn section(reader: Reader, view: &mut View) -> Result<Option<Section>
     let occurrences = variants.occurrences();
     let all_symbols: u128 = occurrences.iter().sum();
     let ranks = occurrences.into_iter().map(Reverse).zip(variants.alphabet.iter());
-    let mut symbols = first_of(ranks, 50 * view.limit, Ord::cmp);
-    view.palette.assign(symbols.iter().map(|(_, symbol)| *symbol));
-    for (_, symbol) in &symbols {
-        view.common.intern(symbol);
-    }
+    let mut symbols = first_of(ranks, view.most_ranked(), Ord::cmp);
+    view.introduce(symbols.iter().map(|(_, symbol)| *symbol));
     symbols.truncate(2 * view.limit);
     let rare = all_symbols - symbols.iter().map(|(count, _)| count.0).sum::<u128>();
 

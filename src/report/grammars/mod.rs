@@ -9,14 +9,14 @@ use std::cmp::Reverse;
 use maud::{Markup, html};
 
 use super::parts::{Tile, bar, left_out, more, name, note, tiles};
-use super::shortlist::Shortlist;
+use super::shortlist::{Shortlist, first_of};
 use super::table::decimal;
 use super::text::{counted, number, percent, shortened};
 use super::{Section, View};
 use crate::error::{Error, Result, add_counts};
 use crate::grammar::{Expr, Grammar};
 use crate::record::{Kind, Reader, Record};
-use crate::symbol::Alphabet;
+use crate::symbol::{Alphabet, grown_to};
 use outline::Outliner;
 
 /// A grammar whose structure score is lower says little more than which symbols occur.
@@ -72,11 +72,6 @@ impl Entry {
     /// A graph for each rule, whose paths from start to end are what the rule accepts.
     pub fn dot(&self) -> String {
         dot::graph(&self.grammar, &self.alphabet)
-    }
-
-    /// The symbols in the order of the text.
-    fn symbols(&self) -> impl Iterator<Item = &str> {
-        self.alphabet.iter()
     }
 
     fn card(&self, anchor: &str, boxes: usize, view: &View) -> Markup {
@@ -183,6 +178,19 @@ impl Totals {
     }
 }
 
+/// Grammars have no counts, but a symbol that many of them name is likely to be common.
+fn rank_symbols(entries: &[Entry], view: &mut View) {
+    /// In a larger alphabet, colours for the symbols that happen to come first would mislead.
+    const SMALL_ALPHABET: usize = 64;
+    let (mut symbols, mut grammars) = (Alphabet::default(), Vec::<usize>::new());
+    for symbol in entries.iter().flat_map(|entry| entry.alphabet.iter()) {
+        *grown_to(&mut grammars, symbols.intern(symbol)) += 1;
+    }
+    let is_telling = |(count, _): &(Reverse<usize>, u32)| count.0 > 1 || symbols.len() <= SMALL_ALPHABET;
+    let ranks = grammars.into_iter().map(Reverse).zip(0..).filter(is_telling);
+    view.introduce(first_of(ranks, view.most_ranked(), Ord::cmp).iter().map(|&(_, id)| symbols.get(id)));
+}
+
 pub(super) fn section(reader: Reader, view: &mut View) -> Result<Section> {
     let rank = |(position, entry): &(usize, Entry)| (Reverse(entry.sequences), *position);
     let (mut shown, mut totals) =
@@ -193,7 +201,7 @@ pub(super) fn section(reader: Reader, view: &mut View) -> Result<Section> {
         Ok(())
     })?;
     let shown: Vec<Entry> = shown.finish().into_iter().map(|(_, entry)| entry).collect();
-    view.palette.assign(shown.iter().flat_map(Entry::symbols));
+    rank_symbols(&shown, view);
     let rest = totals.sequences - shown.iter().filter_map(|entry| entry.sequences).sum::<u64>();
     let detail = if rest > 0 {
         format!(", for {} of the sequences", percent(rest, totals.sequences))
@@ -204,7 +212,7 @@ pub(super) fn section(reader: Reader, view: &mut View) -> Result<Section> {
     let boxes = (80 * view.limit / shown.len().max(1)).min(30 * view.limit);
     let body = html! {
         @if totals.grammars > 1 { (totals.tiles()) }
-        (note("Each way along the rails is a sequence that the grammar accepts; a square box stands for a rule. \
+        (note("Each way along the rails is an accepted sequence, and a square box is a rule. \
                Structure runs from 0, for any order, to 1, for a fixed chain."))
         @for (index, entry) in shown.iter().enumerate() {
             "\n" (entry.card(&format!("{}-g{}", view.anchor, index + 1), boxes, view))

@@ -73,7 +73,9 @@ impl<'a> Outliner<'a> {
             }
             &Expr::Rule(index) => Outline::Rule { name: &self.grammar.rules[index].name, index },
             Expr::Repeat(inner, how) => Outline::Repeat(Box::new(self.outline(inner)), *how),
-            Expr::Sequence(steps) if steps.len() > self.most_alternatives => self.long_sequence(steps),
+            Expr::Sequence(steps) if steps.len() > self.most_alternatives.max(self.room / 4) => {
+                self.long_sequence(steps)
+            }
             Expr::Sequence(steps) => Outline::Sequence(self.parts(steps.iter().collect(), usize::MAX)),
             Expr::Interleave(parts) => {
                 Outline::Interleave(self.parts(parts.iter().collect(), self.most_alternatives))

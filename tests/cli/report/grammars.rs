@@ -34,6 +34,7 @@ fn large_grammars_are_cut_on_the_page_but_not_in_an_image() {
     let choice = record(&symbols.join("|"));
     shows("seq-report", &choice, &["s29 +4,970 more"]);
     shows("echo '[\"s4321\"]' >in; seq-report in -", &choice, &["size 5,000 s4321 s0"]);
+    shows("seq-report", format!("{choice}\n{}", record("s777+")), &["size 5,000 s777 s0"]);
     shows("seq-report", record(&symbols.join(" ")), &["s599 +4,400 more"]);
     shows(
         "seq-report",
