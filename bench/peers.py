@@ -48,7 +48,9 @@ def with_duckdb(job: str, path: str) -> None:
     }
     duckdb.execute("SET enable_progress_bar = false")
     if job == "cluster":
-        members(duckdb.sql(matrix, params={"path": path}).pl()).write_ndjson(sys.stdout.buffer)
+        cells = duckdb.sql(matrix, params={"path": path})
+        assert cells is not None
+        members(cells.pl()).write_ndjson(sys.stdout.buffer)
     else:
         duckdb.execute(f"COPY ({queries[job]}) TO '/dev/stdout' (FORMAT json)", {"path": path})
 
