@@ -1,1 +1,98 @@
 //! Users' files as sequences.
+//!
+//! An [`Input`] is told to be of one [`Shape`]. Tables yield events, which are gathered into cases
+//! across all inputs. The other shapes hold whole sequences, which are written as they are read.
+
+mod ahead;
+mod columns;
+mod document;
+mod events;
+mod input;
+mod rows;
+mod shape;
+mod time;
+mod wide;
+mod writer;
+mod xes;
+
+use std::sync::Arc;
+
+pub use columns::Wanted;
+pub use input::{Input, TextEncoding};
+pub use rows::Separator;
+pub use shape::Shape;
+pub use time::{Idle, TimeFormat, Zone};
+
+use self::events::Cases;
+use self::writer::{Pen, Writer};
+use crate::error::Result;
+use crate::progress;
+use crate::record::{BadRecords, Format, Layout};
+use crate::stream::sink::{Outlet, Sink};
+
+#[derive(Default)]
+pub struct Options {
+    /// If `None`, each input's is told from its start.
+    pub shape: Option<Shape>,
+    pub wanted: Wanted,
+    /// The key that holds the symbols, or the list of records, in a JSON document.
+    pub field: Option<String>,
+    pub separator: Option<Separator>,
+    /// Whether tables have a header, if that is not to be told from their start.
+    pub header: Option<bool>,
+    pub time_format: TimeFormat,
+    /// Where the times without an offset were taken.
+    pub zone: Option<Zone>,
+    pub idle: Option<Idle>,
+    pub threads: usize,
+    pub bad_records: Arc<BadRecords>,
+}
+
+pub struct Importer {
+    options: Arc<Options>,
+    writer: Writer,
+}
+
+/// What the reader of one input writes to.
+struct Target<'a, 'b> {
+    options: &'a Arc<Options>,
+    pen: Pen<'a>,
+    out: &'a mut Outlet<'b>,
+    cases: Cases,
+}
+
+impl Importer {
+    pub fn new(options: Options, format: Format) -> Result<Self> {
+        Ok(Self { writer: Writer::new(format, &options.wanted.carried)?, options: Arc::new(options) })
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.writer.layout()
+    }
+
+    pub fn run(&self, inputs: impl IntoIterator<Item = Result<Input>>, sink: &mut dyn Sink) -> Result<()> {
+        progress::stage("lines read", None);
+        let options = &self.options;
+        let cases = Outlet::fill(sink, |out| {
+            let mut target = Target { options, pen: self.writer.pen(), out, cases: Cases::new(options) };
+            for (number, input) in (0..).zip(inputs) {
+                read(input?.numbered(number, options.bad_records.clone()), &mut target)?;
+            }
+            Ok(target.cases)
+        })?;
+        cases.finish(options, &self.writer, sink)?;
+        self.writer.finish()
+    }
+}
+
+fn read(mut input: Input, target: &mut Target) -> Result<()> {
+    let Some(syntax) = shape::tell(&mut input, target.options)? else { return Ok(()) };
+    match syntax {
+        shape::Syntax::Delimited => events::read_delimited(input, target),
+        shape::Syntax::JsonLines => events::read_json_lines(input, target),
+        shape::Syntax::Xes => xes::read(input, target),
+        shape::Syntax::Wide => wide::read_rows(input, target),
+        shape::Syntax::Words => wide::read_words(input, target),
+        shape::Syntax::Document => document::read(input, target),
+    }
+}

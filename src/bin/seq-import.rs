@@ -1,0 +1,112 @@
+//! Users' files to sequences.
+
+use std::path::PathBuf;
+
+use seqgram::Result;
+use seqgram::cli::{Args, Flag, Tool, shared};
+use seqgram::import::{Importer, Input, Options, Shape, Wanted};
+use seqgram::record::Format;
+
+const FROM: Flag =
+    Flag::value("from", "FORMAT", "Read this format, instead of telling it from the start of each input.")
+        .choices(Shape::NAMES);
+const TO: Flag = Flag::value("to", "FORMAT", "Write this format. A table is aligned, for people.")
+    .choices(Format::NAMES)
+    .default("jsonl");
+const CASE: Flag = Flag::value("case", "COLUMN", "Take the id of the sequence from this column.");
+const SYMBOL: Flag = Flag::value(
+    "symbol",
+    "COLUMN",
+    "Take the symbol from this column. If repeated, the parts are joined with +.",
+);
+const TIME: Flag = Flag::value(
+    "time",
+    "COLUMN",
+    "Order the events of a table by this column. If repeated, as for a date and a time of day, the parts are joined with a space.",
+);
+const FILE_ORDER: Flag =
+    Flag::switch("file-order", "Keep the events in file order, whatever times they have.");
+const CARRY: Flag =
+    Flag::value("carry", "COLUMN", "Keep this column as a field of that name. Can be repeated.");
+const TIME_FORMAT: Flag = Flag::value(
+    "time-format",
+    "FORMAT",
+    "Read times this way. Give the order of dates (dmy, mdy, ymd), the unit of numbers (s, ms, us, ns, days), \
+     or a pattern such as '%d/%m/%Y %H:%M'.",
+);
+const TIME_ZONE: Flag = Flag::value(
+    "time-zone",
+    "ZONE",
+    "Take times without an offset to be in this zone, such as UTC or Europe/Paris.",
+);
+const IDLE: Flag = Flag::value(
+    "idle",
+    "DURATION",
+    "End a case after this long without an event, and write it then. Give a duration such as 90s, 30m or 2d.",
+);
+const ENCODING: Flag = Flag::value(
+    "encoding",
+    "NAME",
+    "Read text in this encoding, such as windows-1252 or shift_jis, instead of UTF-8.",
+);
+const SEPARATOR: Flag = Flag::value(
+    "separator",
+    "CHARACTER",
+    "Split rows at this character, instead of telling it from the header.",
+);
+const HEADER: Flag = Flag::switch("header", "Take the first row of a wide table for its header.");
+const NO_HEADER: Flag =
+    Flag::switch("no-header", "Take the first row for data. The columns are then named 1, 2 and so on.");
+const FIELD: Flag = Flag::value(
+    "field",
+    "NAME",
+    "Read the symbols, or the list of records, from this key of a JSON document.",
+);
+
+const TOOL: Tool = Tool {
+    name: "seq-import",
+    operands: "[FILE]...",
+    about: "Turn event tables (CSV, TSV, JSON Lines), XES logs, wide tables, lines of words and JSON documents \
+            into sequences. Columns with the usual names need no option. Holds about 30 bytes for each event of a \
+            table, or with --idle only the open cases.",
+    examples: "seq-import events.csv
+        seq-import --case ticket --symbol status --time changed --carry team export.csv
+        seq-import --symbol concept:name --symbol lifecycle:transition log.xes.gz
+        tail -n +1 -f events.jsonl | seq-import --case user --symbol page --idle 30m",
+    flags: &[
+        &[FROM, TO, CASE, SYMBOL, TIME, FILE_ORDER, CARRY, TIME_FORMAT, TIME_ZONE, IDLE],
+        &[ENCODING, SEPARATOR, HEADER, NO_HEADER, FIELD, shared::SKIP_BAD, shared::THREADS],
+    ],
+    page: include_str!("../../man/seq-import.1"),
+};
+
+seqgram::main!(TOOL, run);
+
+fn run(args: &Args) -> Result<()> {
+    args.at_most_one_of(&[TIME, FILE_ORDER])?;
+    args.at_most_one_of(&[HEADER, NO_HEADER])?;
+    let wanted = Wanted {
+        case: args.optional(&CASE)?,
+        symbols: args.all(&SYMBOL)?,
+        times: (args.has(&TIME) || args.has(&FILE_ORDER)).then_some(args.all(&TIME)?),
+        carried: args.all(&CARRY)?,
+    };
+    let options = Options {
+        shape: args.optional(&FROM)?,
+        wanted,
+        field: args.optional(&FIELD)?,
+        separator: args.optional(&SEPARATOR)?,
+        header: (args.has(&HEADER) || args.has(&NO_HEADER)).then(|| args.has(&HEADER)),
+        time_format: args.optional(&TIME_FORMAT)?.unwrap_or_default(),
+        zone: args.optional(&TIME_ZONE)?,
+        idle: args.optional(&IDLE)?,
+        threads: args.threads()?,
+        bad_records: args.bad_records().clone(),
+    };
+    let (importer, encoding) = (Importer::new(options, args.get(&TO)?)?, args.optional(&ENCODING)?);
+    let stdin = [PathBuf::from("-")];
+    let paths = if args.operands.is_empty() { &stdin[..] } else { &args.operands };
+    importer
+        .layout()
+        .to_stdout(|output| importer.run(paths.iter().map(|path| Input::open(path, encoding)), output))
+}

@@ -1,0 +1,200 @@
+//! Tables with one event a row: parsed into batches on all cores, and gathered into cases in order.
+
+mod batch;
+mod held;
+mod idle;
+pub mod json;
+mod part;
+
+use std::time::Duration;
+
+pub use batch::{Batch, Cells};
+
+use self::held::Held;
+use self::idle::Open;
+use super::ahead::{Ahead, Waited};
+use super::columns::Columns;
+use super::input::{Block, Input, Origin};
+use super::rows::{self, Dialect, Row};
+use super::time::Evidence;
+use super::writer::{Writer, text_or_null};
+use super::{Options, Target};
+use crate::error::{Error, Result};
+use crate::record::Value;
+use crate::stream::sink::{Outlet, Sink};
+
+/// The cases of all tables.
+pub struct Cases {
+    store: Store,
+    evidence: Evidence,
+    /// The first table, and whether it has times.
+    first: Option<(Origin, bool)>,
+}
+
+enum Store {
+    Held(Held),
+    Open(Open),
+}
+
+impl Cases {
+    pub fn new(options: &Options) -> Self {
+        let store =
+            options.idle.map_or_else(|| Store::Held(Held::default()), |idle| Store::Open(Open::new(idle)));
+        Self { store, evidence: Evidence::default(), first: None }
+    }
+
+    /// Is told of each table before its events come.
+    pub fn begin(&mut self, origin: &Origin, is_live: bool, columns: &Columns) -> Result<()> {
+        let has_times = !columns.times.is_empty();
+        let (first, first_has_times) = self.first.get_or_insert_with(|| (origin.clone(), has_times));
+        let problem = if has_times != *first_has_times {
+            let (with, without) = if has_times { (origin, &*first) } else { (&*first, origin) };
+            format!(
+                "{} has a column of times, but {} has none; name it alike, or say --file-order",
+                with.name, without.name
+            )
+        } else if !has_times && !is_live && matches!(self.store, Store::Open(_)) {
+            "--idle needs the times of a file's events; name their column with --time".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(problem).in_file(&origin.name))
+    }
+
+    /// Writes the cases that are left.
+    pub fn finish(self, options: &Options, writer: &Writer, sink: &mut dyn Sink) -> Result<()> {
+        match self.store {
+            Store::Held(held) => held.write(&self.evidence, options, writer, sink),
+            Store::Open(open) => Outlet::fill(sink, |out| open.finish(&mut writer.pen(), out)),
+        }
+    }
+}
+
+impl Target<'_, '_> {
+    pub(super) fn add(&mut self, mut batch: Batch, origin: &Origin) -> Result<()> {
+        let Cases { store, evidence, .. } = &mut self.cases;
+        match store {
+            Store::Held(held) => held.add(&batch, evidence, origin)?,
+            Store::Open(open) => open.add(&batch, evidence, origin, self.options, &mut self.pen, self.out)?,
+        }
+        batch.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Runs `parse` on the blocks of an input, and adds the batches that it fills.
+    fn add_blocks(
+        &mut self,
+        mut input: Input,
+        dialect: Dialect,
+        parse: impl Fn(&Block, &Options, &Origin, &mut Batch) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let (origin, is_live) = (input.origin.clone(), input.is_live);
+        let (options, own_origin) = (self.options.clone(), origin.clone());
+        let mut batches = Ahead::start(
+            options.threads,
+            move || dialect.next_block(&mut input),
+            move |block| {
+                let mut batch = Batch::new(block.line, block.bytes.len());
+                batch.failure = parse(&block, &options, &own_origin, &mut batch).err();
+                batch
+            },
+        );
+        loop {
+            self.out.flush()?;
+            let open = match &mut self.cases.store {
+                Store::Open(open) if is_live => Some(open),
+                _ => None,
+            };
+            match (batches.next_within(open.as_deref().map_or(Duration::MAX, Open::patience))?, open) {
+                (Waited::Item(batch), _) => self.add(batch, &origin)?,
+                (Waited::Silence, Some(open)) => open.after_silence(&mut self.pen, self.out)?,
+                (Waited::Silence, None) => {}
+                (Waited::End, _) => return Ok(()),
+            }
+        }
+    }
+}
+
+impl Cells for Row<'_> {
+    #[inline(always)]
+    fn text(&self, column: usize) -> Result<std::borrow::Cow<'_, str>> {
+        Ok(self.cell(column))
+    }
+
+    fn carried<T>(&self, column: usize, keep: impl FnOnce(Value) -> T) -> T {
+        keep(text_or_null(&self.cell(column)))
+    }
+}
+
+pub fn read_delimited(mut input: Input, target: &mut Target) -> Result<()> {
+    let (dialect, columns) = rows::event_header(&mut input, target.options)?;
+    target.cases.begin(&input.origin, input.is_live, &columns)?;
+    target.pen.confirm_carried();
+    target.add_blocks(input, dialect, move |block, options, origin, batch| {
+        rows::each_row(dialect, &block.bytes, |place, row| {
+            let line = block.line + place.lines;
+            let added = row.and_then(|row| {
+                if row.has_text_from(columns.names.len()) {
+                    return Err(too_wide(&columns));
+                } else if options.header != Some(false) && is_header(&row, &columns)? {
+                    return Ok(());
+                }
+                batch.add(&row, &columns, options, line)
+            });
+            added.or_else(|error| origin.reject(error, line))
+        })
+    })
+}
+
+#[cold]
+fn too_wide(columns: &Columns) -> Error {
+    Error::bad_record(format_args!(
+        "the row has more than the {} columns of the header; put quotes around a field that holds the separator",
+        columns.names.len()
+    ))
+}
+
+/// Whether `cat` has repeated the header here. One with its columns in other places is an error.
+#[inline(always)]
+fn is_header(row: &Row, columns: &Columns) -> Result<bool> {
+    let (case, symbol) = (&columns.names[columns.case], &columns.names[columns.symbols[0]]);
+    let own_symbol = row.cell(columns.symbols[0]);
+    const MOST_COMPARED: usize = 100;
+    if !columns
+        .names
+        .iter()
+        .take(MOST_COMPARED)
+        .chain([symbol])
+        .any(|name| name.len() == own_symbol.len() && name.eq_ignore_ascii_case(&own_symbol))
+    {
+        return Ok(false);
+    }
+    let names = row.names();
+    let is_same = |column: &usize| {
+        names.get(*column).is_some_and(|name| name.eq_ignore_ascii_case(&columns.names[*column]))
+    };
+    if [&[columns.case][..], &columns.symbols, &columns.times, &columns.carried]
+        .into_iter()
+        .flatten()
+        .all(is_same)
+    {
+        Ok(true)
+    } else if [case, symbol].iter().all(|wanted| names.iter().any(|name| name.eq_ignore_ascii_case(wanted))) {
+        Err(Error::new("this header differs from the first; give the files as separate operands"))
+    } else {
+        Ok(false)
+    }
+}
+
+pub fn read_json_lines(mut input: Input, target: &mut Target) -> Result<()> {
+    let dialect = Dialect::lines(input.newline);
+    let Some(keys) = json::first_keys(&mut input, target.options)? else { return Ok(()) };
+    target.cases.begin(&input.origin, input.is_live, &keys.columns)?;
+    target.add_blocks(input, dialect, move |block, options, origin, batch| {
+        let mut objects = crate::record::Objects::default();
+        rows::each_line(dialect.newline, &block.bytes, |lines, text, padded| {
+            let line = block.line + lines;
+            let added = text.and_then(|text| keys.add(objects.fields(text, padded)?, options, line, batch));
+            added.or_else(|error| origin.reject(error, line))
+        })
+    })
+}

@@ -1,0 +1,183 @@
+//! The events of some of the cases: first in file order, then by case and time.
+
+use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use memchr::memchr_iter;
+
+use super::batch::NO_VALUE;
+use crate::import::time::{Instant, Moment, Reading};
+use crate::symbol::{Interner, SymbolId};
+
+/// Pages are never moved, as one growing list would be.
+const EVENTS_IN_PAGE: usize = 1024;
+/// No text in UTF-8 has this byte.
+const END_OF_ID: u8 = 0xff;
+
+/// The part that a case belongs to.
+#[inline]
+pub fn part_of(case: &str) -> u8 {
+    let mut hasher = FixedState::default().build_hasher();
+    hasher.write(case.as_bytes());
+    (hasher.finish() >> 32) as u8
+}
+
+struct Event {
+    moment: Moment,
+    symbol: SymbolId,
+    /// The place among the events of all parts.
+    number: u32,
+}
+
+#[derive(Default)]
+struct Page {
+    events: Vec<Event>,
+    /// The case of each event, left out where it is that of the event before.
+    ids: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Part {
+    full: Vec<Page>,
+    page: Page,
+    /// Where in the page the last id stands.
+    last_id: Range<usize>,
+    /// For each event, a value for each carried column.
+    pub carried: Vec<u32>,
+}
+
+/// Memory that one thread reuses from part to part.
+#[derive(Default)]
+pub struct Scratch {
+    /// For each event.
+    cases: Vec<u32>,
+    symbols: Vec<SymbolId>,
+    order: Vec<Key>,
+    other_order: Vec<Key>,
+}
+
+/// The instant of an event, with its place in the part as the lowest 32 bits.
+type Key = Instant;
+
+fn place(key: &Key) -> usize {
+    *key as u32 as usize
+}
+
+impl Part {
+    /// `case` is not empty.
+    #[inline]
+    pub fn add(&mut self, case: &str, symbol: SymbolId, moment: Moment, number: u32) {
+        if self.page.events.len() == EVENTS_IN_PAGE {
+            let ids = Vec::with_capacity(self.page.ids.len() / 8 * 9);
+            self.full.push(std::mem::replace(
+                &mut self.page,
+                Page { events: Vec::with_capacity(EVENTS_IN_PAGE), ids },
+            ));
+            self.last_id = 0..0;
+        }
+        let Page { events, ids } = &mut self.page;
+        let follows_last = events.last().is_some_and(|last| last.number + 1 == number);
+        if !follows_last || ids[self.last_id.clone()] != *case.as_bytes() {
+            self.last_id = ids.len()..ids.len() + case.len();
+            ids.extend_from_slice(case.as_bytes());
+        }
+        ids.push(END_OF_ID);
+        events.push(Event { moment, symbol, number });
+    }
+
+    fn pages(&self) -> impl Iterator<Item = &Page> {
+        self.full.iter().chain([&self.page])
+    }
+
+    /// Orders by the first reading, and holds the others against it. `width` columns are carried.
+    pub fn group(self, readings: &[Reading], width: usize, scratch: &mut Scratch) -> Grouped {
+        let Scratch { cases, symbols, order, other_order } = scratch;
+        let mut grouped = Grouped { width, bounds: vec![0], ..Grouped::default() };
+        cases.clear();
+        symbols.clear();
+        for page in self.pages() {
+            let (mut start, mut case) = (0, 0);
+            for (event, end) in page.events.iter().zip(memchr_iter(END_OF_ID, &page.ids)) {
+                if end > start {
+                    case = grouped.ids.intern(&page.ids[start..end]);
+                }
+                if case as usize == grouped.firsts.len() {
+                    grouped.firsts.push(event.number);
+                    grouped.bounds.push(0);
+                }
+                grouped.bounds[case as usize + 1] += 1;
+                cases.push(case);
+                symbols.push(event.symbol);
+                start = end + 1;
+            }
+        }
+        for case in 1..grouped.bounds.len() {
+            grouped.bounds[case] += grouped.bounds[case - 1];
+        }
+
+        self.sort(cases, &grouped.bounds, &readings[0], order);
+        for (other, reading) in readings.iter().enumerate().skip(1) {
+            self.sort(cases, &grouped.bounds, reading, other_order);
+            let difference = order.iter().zip(&*other_order).find(|(one, other)| place(one) != place(other));
+            grouped.doubt =
+                grouped.doubt.into_iter().chain(difference.map(|(key, _)| (cases[place(key)], other))).min();
+        }
+        grouped.symbols = order.iter().map(|key| symbols[place(key)]).collect();
+        for case in 0..grouped.firsts.len() as u32 {
+            for column in 0..width {
+                let mut values =
+                    order[grouped.events(case)].iter().map(|key| self.carried[place(key) * width + column]);
+                grouped.carried.push(values.find(|&value| value != NO_VALUE).unwrap_or(NO_VALUE));
+            }
+        }
+        grouped
+    }
+
+    fn sort(&self, cases: &[u32], bounds: &[u32], reading: &Reading, order: &mut Vec<Key>) {
+        let (mut next, mut place) = (bounds.to_vec(), 0);
+        order.resize(cases.len(), 0);
+        for page in self.pages() {
+            for event in &page.events {
+                let next = &mut next[cases[place] as usize];
+                order[*next as usize] = reading.instant(event.moment) << 32 | place as Key;
+                (*next, place) = (*next + 1, place + 1);
+            }
+        }
+        bounds.windows(2).for_each(|bounds| order[bounds[0] as usize..bounds[1] as usize].sort_unstable());
+    }
+}
+
+/// The cases of a part, numbered in the order first seen.
+#[derive(Default)]
+pub struct Grouped {
+    ids: Interner<Vec<u8>>,
+    /// The number of each case's first event.
+    pub firsts: Vec<u32>,
+    /// The symbols of case `i` lie between `bounds[i]` and `bounds[i + 1]`.
+    bounds: Vec<u32>,
+    symbols: Vec<SymbolId>,
+    /// For each case, the earliest value in each of `width` columns.
+    carried: Vec<u32>,
+    width: usize,
+    /// The first case that another reading orders differently, and that reading.
+    pub doubt: Option<(u32, usize)>,
+}
+
+impl Grouped {
+    pub fn id(&self, case: u32) -> &str {
+        str::from_utf8(self.ids.get(case)).expect("ids were text")
+    }
+
+    pub fn symbols(&self, case: u32) -> &[SymbolId] {
+        &self.symbols[self.events(case)]
+    }
+
+    pub fn carried(&self, case: u32) -> &[u32] {
+        &self.carried[case as usize * self.width..][..self.width]
+    }
+
+    fn events(&self, case: u32) -> Range<usize> {
+        self.bounds[case as usize] as usize..self.bounds[case as usize + 1] as usize
+    }
+}

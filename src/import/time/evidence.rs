@@ -1,0 +1,143 @@
+//! What the times of all rows together say about how to read each.
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+
+use super::traits::{EPOCH, LOCAL, NUMBER, TIME_OF_DAY, ZONED};
+use super::{Instant, Moment, Order, SECOND, Zone, number, seconds_at};
+use crate::error::{Error, Result};
+
+/// The offsets furthest west and east, in seconds. An order that holds under both holds under any.
+const EXTREME_OFFSETS: [i64; 2] = [-12 * 3600, 14 * 3600];
+
+#[derive(Default)]
+pub struct Evidence {
+    traits: u8,
+    /// The file and line that first showed each trait.
+    witnesses: [String; 8],
+    /// Where the first date that can be read in several orders stands.
+    first_open: Option<String>,
+}
+
+impl Evidence {
+    /// Fails for a time that cannot be compared with those before it. Returns whether it told anything new.
+    #[inline]
+    pub fn see(&mut self, moment: Moment, place: impl Fn() -> String) -> Result<bool> {
+        let is_new = moment.traits & !self.traits != 0 || (moment.is_open() && self.first_open.is_none());
+        if is_new { self.add(moment, place()).map(|()| true) } else { Ok(false) }
+    }
+
+    #[cold]
+    fn add(&mut self, moment: Moment, place: String) -> Result<()> {
+        let comparable = [ZONED | LOCAL | EPOCH, NUMBER | EPOCH, TIME_OF_DAY];
+        let kinds = |traits: u8| traits & (ZONED | LOCAL | EPOCH | NUMBER | TIME_OF_DAY);
+        let (all, own) = (self.traits | moment.traits, kinds(moment.traits));
+        if !comparable.iter().any(|group| kinds(all) & !group == 0) {
+            let friends =
+                comparable.iter().filter(|&group| group & own != 0).fold(0, |all, group| all | group);
+            let other =
+                Some(kinds(self.traits) & !friends).filter(|&other| other != 0).unwrap_or(self.traits);
+            return Err(Error::bad_record(format_args!(
+                "the time is {}, but that at {} is {}; write them alike, or say --time-format",
+                kind_name(own),
+                self.witness(other),
+                kind_name(1 << other.trailing_zeros())
+            )));
+        }
+        if Order::ALL.iter().all(|order| all & order.ruled_out() != 0) {
+            let own = Order::ALL.into_iter().find(|order| moment.traits & order.ruled_out() == 0);
+            return Err(Error::new(format_args!(
+                "the date has its day, month and year in another order than that at {}; \
+                 import such files apart, or say which is right with --time-format dmy, mdy or ymd",
+                self.witness(own.map_or(self.traits, Order::ruled_out))
+            )));
+        }
+        for bit in (0..8).filter(|bit| (all & !self.traits) >> bit & 1 == 1) {
+            self.witnesses[bit] = place.clone();
+        }
+        self.traits = all;
+        if moment.is_open() {
+            self.first_open.get_or_insert(place);
+        }
+        Ok(())
+    }
+
+    fn witness(&self, traits: u8) -> &str {
+        &self.witnesses[(traits & self.traits).trailing_zeros() as usize % 8]
+    }
+
+    /// The ways to read the times that nothing has ruled out. There is at least one.
+    pub fn readings(&self, zone: Option<&Zone>) -> Vec<Reading> {
+        let is_mixed = self.traits & LOCAL != 0 && self.traits & (ZONED | EPOCH) != 0 && zone.is_none();
+        let offsets: &[i64] = if is_mixed { &EXTREME_OFFSETS } else { &[0] };
+        let orders = Order::ALL.into_iter().filter(|order| self.traits & order.ruled_out() == 0);
+        let has_epochs = self.traits & NUMBER == 0;
+        (orders.take(if self.first_open.is_some() { Order::ALL.len() } else { 1 }))
+            .flat_map(|order| {
+                offsets.iter().map(move |&east| Reading { order, east, has_epochs, zone: zone.cloned() })
+            })
+            .collect()
+    }
+
+    /// The refusal for two readings that differ. `why` completes "and".
+    pub fn doubt(&self, one: &Reading, other: &Reading, why: impl std::fmt::Display) -> Error {
+        match &self.first_open {
+            Some(place) if one.order != other.order => Error::new(format_args!(
+                "the date can be read in two ways, no row settles which, and {why}; \
+                 say --time-format {} or --time-format {}",
+                one.order.name(),
+                other.order.name()
+            ))
+            .in_file(place),
+            _ => Error::new(format_args!(
+                "this time has no offset, that at {} has one, and {why}; \
+                 name the zone of those without, as in --time-zone UTC",
+                self.witness(ZONED | EPOCH)
+            ))
+            .in_file(self.witness(LOCAL)),
+        }
+    }
+}
+
+fn kind_name(kind: u8) -> &'static str {
+    match kind {
+        EPOCH | NUMBER => "a number",
+        TIME_OF_DAY => "a time of day without a date",
+        _ => "a date",
+    }
+}
+
+pub struct Reading {
+    order: Order,
+    /// The offset of the times that have none, in seconds, unless their zone is known.
+    east: i64,
+    zone: Option<Zone>,
+    /// Numbers are times since 1970, each in the unit that makes it recent.
+    has_epochs: bool,
+}
+
+impl Reading {
+    #[inline]
+    pub fn instant(&self, moment: Moment) -> Instant {
+        if moment.traits & EPOCH != 0 && self.has_epochs {
+            return number::since_epoch(moment);
+        }
+        let mut seconds = moment.seconds;
+        if moment.is_open() {
+            let [first, second, year] = moment.open_date;
+            let date = self.order.date(first, second, Moment::FIRST_OPEN_YEAR + i16::from(year));
+            seconds += seconds_at(date.expect("a date that an order cannot read rules that order out"));
+        }
+        if moment.traits & LOCAL != 0 {
+            seconds =
+                self.zone.as_ref().and_then(|zone| in_zone(seconds, zone)).unwrap_or(seconds - self.east);
+        }
+        i128::from(seconds) * SECOND + i128::from(moment.nanos)
+    }
+}
+
+/// In the hour that occurs twice, the first is taken.
+fn in_zone(local_seconds: i64, zone: &Zone) -> Option<i64> {
+    let local = Offset::UTC.to_datetime(Timestamp::from_second(local_seconds).ok()?);
+    Some(zone.0.to_timestamp(local).ok()?.as_second())
+}

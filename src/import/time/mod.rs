@@ -1,0 +1,190 @@
+//! The times of events: reading them, and finding the instants that they stand for.
+//!
+//! What `01/03/2031` or `1700000000` means depends on the other rows. So a time is first read as a
+//! [`Moment`], the moments add up to [`Evidence`], and that leaves one or more [`Reading`]s.
+
+mod evidence;
+mod number;
+mod written;
+
+use std::str::FromStr;
+
+use jiff::civil::{Date, date};
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::{Offset, TimeZone};
+use jiff::{Span, SpanRelativeTo};
+
+pub use self::evidence::{Evidence, Reading};
+
+/// Nanoseconds since 1970.
+pub type Instant = i128;
+pub const SECOND: i128 = 1_000_000_000;
+
+/// What a time shows about its column. Each is one bit.
+mod traits {
+    pub const ZONED: u8 = 1;
+    pub const LOCAL: u8 = 1 << 1;
+    /// A number that is a date of these decades, in seconds or a fraction of them since 1970.
+    pub const EPOCH: u8 = 1 << 2;
+    pub const NUMBER: u8 = 1 << 3;
+    pub const TIME_OF_DAY: u8 = 1 << 4;
+    /// The date cannot be read in this order. The bits of the other orders follow.
+    pub const NOT_FIRST_ORDER: u8 = 1 << 5;
+}
+
+crate::named_enum! {
+    /// The order of day, month and year.
+    pub enum Order { Dmy = "dmy", Mdy = "mdy", Ymd = "ymd" }
+}
+
+impl Order {
+    const ALL: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
+
+    fn ruled_out(self) -> u8 {
+        traits::NOT_FIRST_ORDER << self as u8
+    }
+
+    /// `year` is the last of the three numbers, with its century.
+    fn date(self, first: u8, second: u8, year: i16) -> Option<Date> {
+        let (year, month, day) = match self {
+            Self::Dmy => (year, second, first),
+            Self::Mdy => (year, first, second),
+            Self::Ymd => (with_century(first.into()), second, (year % 100) as u8),
+        };
+        Date::new(year, month as i8, day as i8).ok()
+    }
+}
+
+/// As POSIX has it.
+fn with_century(year: i16) -> i16 {
+    year + if year < 69 { 2000 } else { 1900 }
+}
+
+#[inline]
+fn seconds_at(midnight: Date) -> i64 {
+    midnight.duration_since(date(1970, 1, 1)).as_secs()
+}
+
+/// A time as far as its own text settles it.
+#[derive(Clone, Copy, Default)]
+pub struct Moment {
+    /// Since 1970, or since midnight if the date is open, or the whole part of a number.
+    seconds: i64,
+    nanos: u32,
+    /// The numbers of a date that can be read in several orders, the last as years since 1900. Or zeros.
+    open_date: [u8; 3],
+    traits: u8,
+}
+
+impl Moment {
+    const FIRST_OPEN_YEAR: i16 = 1900;
+
+    fn at(instant: Instant, traits: u8) -> Option<Self> {
+        let (seconds, nanos) =
+            (instant.div_euclid(SECOND).try_into().ok()?, instant.rem_euclid(SECOND) as u32);
+        Some(Self { seconds, nanos, open_date: [0; 3], traits })
+    }
+
+    pub fn has_date(self) -> bool {
+        self.traits & (traits::ZONED | traits::LOCAL | traits::EPOCH) != 0
+    }
+
+    #[inline]
+    fn is_open(self) -> bool {
+        self.open_date[0] != 0
+    }
+}
+
+/// How times are written.
+#[derive(Default)]
+pub enum TimeFormat {
+    #[default]
+    Usual,
+    /// The usual spellings, with the numbers of a date in this order.
+    Ordered(Order),
+    /// Numbers that count this many nanoseconds.
+    Unit(i128),
+    Pattern(String),
+}
+
+impl FromStr for TimeFormat {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(match text {
+            "s" => Self::Unit(SECOND),
+            "ms" => Self::Unit(1_000_000),
+            "us" => Self::Unit(1000),
+            "ns" => Self::Unit(1),
+            "days" => Self::Unit(86_400 * SECOND),
+            _ if text.contains('%') => Self::Pattern(text.to_owned()),
+            _ => Self::Ordered(text.parse().map_err(|_| {
+                "give dmy, mdy or ymd, one of the units s, ms, us, ns and days, or a pattern such as '%d/%m/%Y %H:%M'"
+            })?),
+        })
+    }
+}
+
+impl TimeFormat {
+    #[inline(always)]
+    pub(super) fn read(&self, text: &str) -> Option<Moment> {
+        let bytes = text.as_bytes().trim_ascii();
+        match self {
+            Self::Usual | Self::Ordered(_) => {
+                let order = if let Self::Ordered(order) = self { Some(*order) } else { None };
+                written::read(bytes, order).or_else(|| number::read(bytes))
+            }
+            Self::Unit(unit) => {
+                Moment::at(number::billionths(bytes)?.checked_mul(*unit)? / SECOND, traits::ZONED)
+            }
+            Self::Pattern(pattern) => by_pattern(pattern, bytes),
+        }
+    }
+}
+
+fn by_pattern(pattern: &str, text: &[u8]) -> Option<Moment> {
+    let mut parts = BrokenDownTime::parse(pattern, text).ok()?;
+    if parts.timestamp().is_some() || (parts.offset().is_some() && parts.to_date().is_ok()) {
+        return Moment::at(parts.to_timestamp().ok()?.as_nanosecond(), traits::ZONED);
+    } else if parts.iana_time_zone().is_some() {
+        return Moment::at(parts.to_zoned_datetime().ok()?.timestamp().as_nanosecond(), traits::ZONED);
+    }
+    if parts.to_date().is_err() {
+        // A leap year has every day that a log without years can name.
+        parts.set_year(parts.year().or(Some(2000))).ok()?;
+        parts.set_month(parts.month().or(Some(1))).ok()?;
+        parts.set_day(parts.day().or(Some(1))).ok()?;
+    }
+    let instant = parts.offset().unwrap_or(Offset::UTC).to_timestamp(parts.to_datetime().ok()?).ok()?;
+    Moment::at(instant.as_nanosecond(), if parts.offset().is_some() { traits::ZONED } else { traits::LOCAL })
+}
+
+#[derive(Clone)]
+pub struct Zone(TimeZone);
+
+impl FromStr for Zone {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let zone = DateTimeParser::new().parse_time_zone(text);
+        zone.map(Self).map_err(|_| "give a zone such as UTC, Europe/Paris or +05:30")
+    }
+}
+
+/// How long a case stays open after its last event, in nanoseconds.
+#[derive(Clone, Copy)]
+pub struct Idle(pub(super) i128);
+
+impl FromStr for Idle {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let span = || text.parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours()).ok();
+        let nanos = number::billionths(text.as_bytes()).or_else(|| span().map(|span| span.as_nanos()));
+        nanos
+            .filter(|&nanos| nanos > 0)
+            .map(|nanos| Self(nanos.min(u64::MAX.into())))
+            .ok_or("give a duration such as 90s, 30m, 1h30m or 2d")
+    }
+}

@@ -1,0 +1,184 @@
+//! The attributes and events of the trace that is being read.
+
+use std::borrow::Cow;
+
+use quick_xml::XmlVersion;
+use quick_xml::events::BytesStart;
+use quick_xml::events::attributes::Attribute;
+
+use super::malformed;
+use crate::error::{Error, Result, excerpt};
+use crate::import::columns::JOINER;
+use crate::import::writer::text_or_null;
+use crate::import::{Target, Wanted};
+use crate::record::Value;
+
+const NAME: &str = "concept:name";
+
+/// A wanted key, and its value so far.
+struct Slot {
+    key: String,
+    value: String,
+    is_filled: bool,
+}
+
+impl Slot {
+    fn new(key: &str) -> Self {
+        Self { key: key.trim().to_owned(), value: String::new(), is_filled: false }
+    }
+
+    /// Tables made from a log put `case:` before the keys of its traces.
+    fn of_trace(key: &str) -> Self {
+        let key = key.trim();
+        Self::new(
+            key.split_at_checked(5)
+                .filter(|(start, _)| start.eq_ignore_ascii_case("case:"))
+                .map_or(key, |(_, rest)| rest),
+        )
+    }
+
+    fn clear(&mut self) {
+        self.value.clear();
+        self.is_filled = false;
+    }
+
+    /// A key that is spelled exactly as wanted outranks one in another letter case.
+    #[inline]
+    fn offer(&mut self, attribute: &Pair) -> Result<()> {
+        let (key, wanted) = (attribute.key.trim_ascii(), &self.key);
+        let is_same = if key.is_ascii() {
+            key.eq_ignore_ascii_case(wanted)
+        } else {
+            key.to_lowercase() == wanted.to_lowercase()
+        };
+        if is_same && (!self.is_filled || key == wanted) {
+            self.value.clear();
+            self.value.push_str(&attribute.value()?);
+            self.is_filled = true;
+        }
+        Ok(())
+    }
+}
+
+/// The key and the value of a XES attribute.
+struct Pair<'a> {
+    key: Cow<'a, str>,
+    value: Option<Attribute<'a>>,
+}
+
+impl<'a> Pair<'a> {
+    #[inline]
+    fn of(tag: &'a BytesStart) -> Result<Self> {
+        let mut pair = Self { key: Cow::Borrowed(""), value: None };
+        for attribute in tag.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|error| malformed(&error.into()))?;
+            match attribute.key.into_inner() {
+                "key" if attribute.value.contains('&') => pair.key = unescaped(&attribute)?,
+                "key" => pair.key = attribute.value,
+                "value" => pair.value = Some(attribute),
+                _ => {}
+            }
+        }
+        Ok(pair)
+    }
+
+    /// Empty for a list or a container.
+    fn value(&self) -> Result<Cow<'a, str>> {
+        self.value.as_ref().map_or(Ok(Cow::Borrowed("")), unescaped)
+    }
+}
+
+fn unescaped<'a>(attribute: &Attribute<'a>) -> Result<Cow<'a, str>> {
+    attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| malformed(&error))
+}
+
+pub struct Trace {
+    pub line: u64,
+    pub event_line: u64,
+    id: Slot,
+    is_id_required: bool,
+    /// The parts of the symbol of the event that is being read.
+    parts: Vec<Slot>,
+    /// Each carried key, as the trace has it and as its first event with a value has it.
+    carried: Vec<[Slot; 2]>,
+    symbols: String,
+    ends: Vec<usize>,
+}
+
+impl Trace {
+    pub fn new(wanted: &Wanted) -> Self {
+        let mut parts: Vec<Slot> = wanted.symbols.iter().map(|key| Slot::new(key)).collect();
+        parts.extend(parts.is_empty().then(|| Slot::new(NAME)));
+        Self {
+            line: 0,
+            event_line: 0,
+            id: Slot::of_trace(wanted.case.as_deref().unwrap_or(NAME)),
+            is_id_required: wanted.case.is_some(),
+            parts,
+            carried: wanted.carried.iter().map(|key| [Slot::of_trace(key), Slot::new(key)]).collect(),
+            symbols: String::new(),
+            ends: Vec::new(),
+        }
+    }
+
+    pub fn begin(&mut self, line: u64) {
+        self.line = line;
+        self.carried.iter_mut().flatten().chain([&mut self.id]).for_each(Slot::clear);
+        self.symbols.clear();
+        self.ends.clear();
+    }
+
+    pub fn attribute(&mut self, tag: &BytesStart) -> Result<()> {
+        let pair = Pair::of(tag)?;
+        self.carried
+            .iter_mut()
+            .map(|[own, _]| own)
+            .chain([&mut self.id])
+            .try_for_each(|slot| slot.offer(&pair))
+    }
+
+    pub fn begin_event(&mut self, line: u64) {
+        self.event_line = line;
+        self.parts.iter_mut().for_each(Slot::clear);
+    }
+
+    #[inline]
+    pub fn event_attribute(&mut self, tag: &BytesStart) -> Result<()> {
+        let pair = Pair::of(tag)?;
+        let unfilled = self.carried.iter_mut().map(|[_, first]| first).filter(|slot| slot.value.is_empty());
+        self.parts.iter_mut().chain(unfilled).try_for_each(|slot| slot.offer(&pair))
+    }
+
+    pub fn end_event(&mut self) -> Result<()> {
+        let all_empty = self.parts.iter().all(|part| part.value.is_empty());
+        if let Some(part) = self.parts.iter().find(|part| !part.is_filled || all_empty) {
+            return Err(Error::bad_record(format_args!(
+                "the event has no {}; name another key with --symbol, or pass over such events with --skip-bad",
+                excerpt(&part.key)
+            )));
+        }
+        for (index, part) in self.parts.iter().enumerate() {
+            self.symbols.extend((index > 0).then_some(JOINER));
+            self.symbols.push_str(&part.value);
+        }
+        self.ends.push(self.symbols.len());
+        Ok(())
+    }
+
+    pub fn write(&self, target: &mut Target) -> Result<()> {
+        let id = Some(self.id.value.as_str()).filter(|id| !id.is_empty()).map(Value::Text);
+        if id.is_none() && self.is_id_required {
+            let key = excerpt(&self.id.key);
+            return Err(Error::bad_record(format_args!(
+                "the trace has no {key}; name another key with --case"
+            )));
+        }
+        let mut start = 0;
+        let symbols = self.ends.iter().map(|&end| &self.symbols[std::mem::replace(&mut start, end)..end]);
+        let carried = self
+            .carried
+            .iter()
+            .map(|[own, first]| text_or_null(if own.value.is_empty() { &first.value } else { &own.value }));
+        target.pen.write(id, symbols, carried, target.out)
+    }
+}
