@@ -26,7 +26,7 @@ build:
 	$(CARGO) build --release --locked
 
 demo: build
-	@PATH="$(BIN):$$PATH" examples/demo.sh
+	@PATH="$(BIN):$$PATH" examples/demo.sh "$(CARGO_TARGET_DIR)/demo.html"
 
 test:
 	$(CARGO) test --locked
