@@ -69,7 +69,8 @@ impl Wanted {
                 .or((or_any && !free.is_empty()).then_some(0));
             at.map(|at| shell_word(free.remove(at)))
         };
-        let time = pick(self.times.iter().flatten().next(), usual::TIME, &["time", "date", "when"], false);
+        let time =
+            pick(self.times.iter().flatten().next(), usual::TIME, &["time", "date", "when", "edat"], false);
         let case = pick(self.case.as_ref(), usual::CASE, &["case", "user", "id"], true);
         let symbol =
             pick(self.symbols.first(), usual::SYMBOL, &["activ", "event", "step", "stat", "type"], true);

@@ -147,7 +147,7 @@ impl Input {
             }
             if length > LONGEST_LINE {
                 return Err(self.refusal(format_args!(
-                    "the row is longer than the limit of {} MiB; look for a quote that is not closed",
+                    "the row or event is longer than the limit of {} MiB; look for a quote that is not closed",
                     LONGEST_LINE >> 20
                 )));
             } else if self.ended {

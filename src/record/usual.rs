@@ -15,8 +15,8 @@ pub const SYMBOL: &[&str] = &[
 pub const TIME: &[&str] = &[
     "timetimestamp", "completetimestamp", "timestamp", "eventtimestamp", "eventtime", "eventdatetime",
     "datetime", "timestamputc", "timestampms", "ts", "time", "completetime", "endtimestamp", "endtime",
-    "starttimestamp", "starttime", "occurredat", "createdat", "eventdate", "date", "completedate", "enddate",
-    "startdate",
+    "starttimestamp", "starttime", "occurredat", "loggedat", "changedat", "createdat", "eventdate", "date",
+    "completedate", "enddate", "startdate",
 ];
 
 /// The place of a column's name in one of the lists.

@@ -43,6 +43,7 @@ pub struct Part {
     page: Page,
     /// Where in the page the last id stands.
     last_id: Range<usize>,
+    last_number: u32,
     /// For each event, a value for each carried column.
     pub carried: Vec<u32>,
 }
@@ -77,7 +78,7 @@ impl Part {
             self.last_id = 0..0;
         }
         let Page { events, ids } = &mut self.page;
-        let follows_last = events.last().is_some_and(|last| last.number + 1 == number);
+        let follows_last = std::mem::replace(&mut self.last_number, number) + 1 == number;
         if !follows_last || ids[self.last_id.clone()] != *case.as_bytes() {
             self.last_id = ids.len()..ids.len() + case.len();
             ids.extend_from_slice(case.as_bytes());

@@ -4,16 +4,14 @@
 //! and attributes may have attributes of their own. So what a key means depends on its parent alone.
 //! Entities that a file declares are never expanded, so none can grow without bound or read a file.
 
-mod text;
+mod blocks;
+mod tokens;
 mod trace;
 
-use quick_xml::errors::SyntaxError;
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Error as XmlError, Reader};
-
-use self::text::Text;
+use self::tokens::{Token, Tokens};
 use self::trace::Trace;
-use super::input::{NOT_UTF_8, Origin};
+use super::ahead::Ahead;
+use super::input::Origin;
 use super::{Input, Target};
 use crate::error::{Error, Result, excerpt};
 
@@ -32,95 +30,105 @@ enum Element {
 struct Log<'a, 'b, 'c> {
     origin: Origin,
     target: &'a mut Target<'b, 'c>,
-    /// The elements that are open.
-    path: Vec<Element>,
+    /// The elements that are open, and where the name of each begins in `names`.
+    path: Vec<(Element, usize)>,
+    names: String,
     trace: Trace,
     has_root: bool,
 }
 
 pub fn read(input: Input, target: &mut Target) -> Result<()> {
-    let trace = Trace::new(&target.options.wanted);
-    let mut log = Log { origin: input.origin.clone(), target, path: Vec::new(), trace, has_root: false };
-    let mut reader = Reader::from_reader(Text::new(input)?);
-    reader.config_mut().trim_text_start = true;
-    log.read(&mut reader).map_err(|error| error.at(&log.origin.name, reader.get_mut().line()))
+    let (origin, trace) = (input.origin.clone(), Trace::new(&target.options.wanted));
+    let (mut input, keys) = (blocks::decoded(input)?, trace.keys());
+    let blocks = Ahead::start(
+        target.options.threads,
+        move || blocks::next(&mut input),
+        move |block| Tokens::of(&block, &keys),
+    );
+    let mut log = Log { origin, target, path: Vec::new(), names: String::new(), trace, has_root: false };
+    let mut last_line = 1;
+    for tokens in blocks {
+        let Tokens { list, text, failure } = tokens?;
+        for (token, line) in list {
+            log.see(token, &text, line).map_err(|error| error.at(&log.origin.name, line))?;
+            last_line = line;
+        }
+        if let Some((error, line)) = failure {
+            return Err(error.at(&log.origin.name, line));
+        }
+        log.target.out.flush()?;
+    }
+    if log.has_root && log.path.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::new(CUT_SHORT).at(&log.origin.name, last_line))
+    }
 }
 
 impl Log<'_, '_, '_> {
-    fn read(&mut self, reader: &mut Reader<Text>) -> Result<()> {
-        let mut buffer = Vec::new();
-        loop {
-            buffer.clear();
-            let event = reader.read_event_into(&mut buffer);
-            let text = reader.get_mut();
-            match event.map_err(|error| text.failure.take().unwrap_or_else(|| malformed(&error)))? {
-                Event::Start(tag) => {
-                    let element = self.open(&tag, text)?;
-                    self.path.push(element);
-                }
-                Event::Empty(tag) => {
-                    let element = self.open(&tag, text)?;
-                    self.close(element)?;
-                }
-                Event::End(_) => {
-                    let element = self.path.pop().unwrap_or(Element::Other);
-                    self.close(element)?;
-                }
-                Event::Text(_) if !self.has_root => {
-                    return Err(Error::new("this is not XML; leave out --from xes"));
-                }
-                Event::Eof if self.path.is_empty() && self.has_root => return Ok(()),
-                Event::Eof => return Err(Error::new(CUT_SHORT)),
-                _ => {}
+    #[inline]
+    fn see(&mut self, token: Token, text: &str, line: u64) -> Result<()> {
+        match (token, self.path.last().map(|(element, _)| *element)) {
+            (Token::Open { name }, parent) => {
+                let name = &text[name];
+                let local_name =
+                    name.bytes().position(|byte| byte == b':').map_or(name, |colon| &name[colon + 1..]);
+                let element = self.open(local_name, parent, line)?;
+                self.path.push((element, self.names.len()));
+                self.names.push_str(name);
             }
-            // A trace is not held back while the parser waits for a live input.
-            if std::mem::take(&mut text.fetched) > 0 || text.is_drained() {
-                self.target.out.flush()?;
+            (Token::Close { name }, _) => self.close(&text[name])?,
+            (Token::Attribute { key, value }, Some(Element::Trace)) => {
+                self.trace.attribute(&text[key], &text[value])
             }
+            (Token::Attribute { key, value }, Some(Element::Event)) => {
+                self.trace.event_attribute(&text[key], &text[value])
+            }
+            (Token::Text, _) if !self.has_root => {
+                return Err(Error::new("this is not XML; leave out --from xes"));
+            }
+            _ => {}
         }
+        Ok(())
     }
 
-    #[inline]
-    fn open(&mut self, tag: &BytesStart, text: &mut Text) -> Result<Element> {
-        let name = tag.local_name().into_inner();
-        Ok(match (self.path.last(), name) {
+    fn open(&mut self, name: &str, parent: Option<Element>, line: u64) -> Result<Element> {
+        let problem = match (parent, name) {
             (None, "log") => {
                 self.has_root = true;
-                Element::Log
-            }
-            (None, _) => {
-                let name = excerpt(name);
-                return Err(Error::new(format_args!(
-                    "this XML starts with {name}, not with a log; export it as XES or CSV"
-                )));
+                return Ok(Element::Log);
             }
             (Some(Element::Log), "trace") => {
-                self.trace.begin(text.line());
-                Element::Trace
+                self.trace.begin(line);
+                return Ok(Element::Trace);
             }
             (Some(Element::Trace), "event") => {
-                self.trace.begin_event(text.line());
-                Element::Event
+                self.trace.begin_event(line);
+                return Ok(Element::Event);
             }
-            (Some(_), "event" | "trace") => {
-                return Err(Error::new(format_args!(
-                    "this {name} is not directly in a {}; export the log with a trace for each case, or as CSV",
-                    if name == "event" { "trace" } else { "log" }
-                )));
+            (None, _) => {
+                format!("this XML starts with {}, not with a log; export it as XES or CSV", excerpt(name))
             }
-            (Some(Element::Trace), _) => self.trace.attribute(tag).map(|()| Element::Other)?,
-            (Some(Element::Event), _) => self.trace.event_attribute(tag).map(|()| Element::Other)?,
-            _ if self.path.len() >= DEEPEST => {
-                return Err(Error::new(format_args!(
-                    "elements nest deeper than the limit of {DEEPEST}; flatten them"
-                )));
+            (_, "event") => {
+                "this event is not directly in a trace; export the log with a trace for each case, or as CSV"
+                    .to_owned()
             }
-            _ => Element::Other,
-        })
+            (_, "trace") => "this trace is not directly in a log; mend the file".to_owned(),
+            _ if self.path.len() < DEEPEST => return Ok(Element::Other),
+            _ => format!("elements nest deeper than the limit of {DEEPEST}; flatten them"),
+        };
+        Err(Error::new(problem))
     }
 
-    #[inline]
-    fn close(&mut self, element: Element) -> Result<()> {
+    fn close(&mut self, name: &str) -> Result<()> {
+        let Some((element, start)) = self.path.pop().filter(|&(_, start)| self.names[start..] == *name)
+        else {
+            return Err(Error::new(format_args!(
+                "bad XML: {} ends here, but is not the open element; mend the file",
+                excerpt(name)
+            )));
+        };
+        self.names.truncate(start);
         match element {
             Element::Event => {
                 self.trace.end_event().or_else(|error| self.origin.reject(error, self.trace.event_line))
@@ -130,21 +138,5 @@ impl Log<'_, '_, '_> {
             }
             Element::Log | Element::Other => Ok(()),
         }
-    }
-}
-
-#[cold]
-fn malformed(error: &XmlError) -> Error {
-    match error {
-        XmlError::Encoding(_) => Error::new(NOT_UTF_8),
-        XmlError::Syntax(error) if *error != SyntaxError::InvalidBangMarkup => Error::new(CUT_SHORT),
-        XmlError::Escape(_) => Error::new(format_args!(
-            "bad XML: {}; write & as &amp;, and spell out entities, since declared ones are not expanded",
-            excerpt(&error.to_string())
-        )),
-        _ => Error::new(format_args!(
-            "bad XML: {}; mend the file",
-            error.to_string().chars().take(200).collect::<String>().escape_debug()
-        )),
     }
 }

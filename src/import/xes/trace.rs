@@ -1,12 +1,5 @@
 //! The attributes and events of the trace that is being read.
 
-use std::borrow::Cow;
-
-use quick_xml::XmlVersion;
-use quick_xml::events::BytesStart;
-use quick_xml::events::attributes::Attribute;
-
-use super::malformed;
 use crate::error::{Error, Result, excerpt};
 use crate::import::columns::JOINER;
 use crate::import::writer::text_or_null;
@@ -44,52 +37,24 @@ impl Slot {
 
     /// A key that is spelled exactly as wanted outranks one in another letter case.
     #[inline]
-    fn offer(&mut self, attribute: &Pair) -> Result<()> {
-        let (key, wanted) = (attribute.key.trim_ascii(), &self.key);
-        let is_same = if key.is_ascii() {
-            key.eq_ignore_ascii_case(wanted)
-        } else {
-            key.to_lowercase() == wanted.to_lowercase()
-        };
-        if is_same && (!self.is_filled || key == wanted) {
+    fn offer(&mut self, key: &str, value: &str) {
+        if key == self.key || (!self.is_filled && is_key(key, &self.key)) {
             self.value.clear();
-            self.value.push_str(&attribute.value()?);
+            self.value.push_str(value);
             self.is_filled = true;
         }
-        Ok(())
     }
 }
 
-/// The key and the value of a XES attribute.
-struct Pair<'a> {
-    key: Cow<'a, str>,
-    value: Option<Attribute<'a>>,
-}
-
-impl<'a> Pair<'a> {
-    #[inline]
-    fn of(tag: &'a BytesStart) -> Result<Self> {
-        let mut pair = Self { key: Cow::Borrowed(""), value: None };
-        for attribute in tag.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|error| malformed(&error.into()))?;
-            match attribute.key.into_inner() {
-                "key" if attribute.value.contains('&') => pair.key = unescaped(&attribute)?,
-                "key" => pair.key = attribute.value,
-                "value" => pair.value = Some(attribute),
-                _ => {}
-            }
-        }
-        Ok(pair)
+/// Letter case and surrounding spaces do not count.
+#[inline]
+pub fn is_key(key: &str, wanted: &str) -> bool {
+    let key = key.trim_ascii();
+    if wanted.is_ascii() {
+        key.eq_ignore_ascii_case(wanted)
+    } else {
+        key.to_lowercase() == wanted.to_lowercase()
     }
-
-    /// Empty for a list or a container.
-    fn value(&self) -> Result<Cow<'a, str>> {
-        self.value.as_ref().map_or(Ok(Cow::Borrowed("")), unescaped)
-    }
-}
-
-fn unescaped<'a>(attribute: &Attribute<'a>) -> Result<Cow<'a, str>> {
-    attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| malformed(&error))
 }
 
 pub struct Trace {
@@ -128,13 +93,22 @@ impl Trace {
         self.ends.clear();
     }
 
-    pub fn attribute(&mut self, tag: &BytesStart) -> Result<()> {
-        let pair = Pair::of(tag)?;
+    pub fn keys(&self) -> Vec<String> {
+        self.carried
+            .iter()
+            .flatten()
+            .chain(&self.parts)
+            .chain([&self.id])
+            .map(|slot| slot.key.clone())
+            .collect()
+    }
+
+    pub fn attribute(&mut self, key: &str, value: &str) {
         self.carried
             .iter_mut()
             .map(|[own, _]| own)
             .chain([&mut self.id])
-            .try_for_each(|slot| slot.offer(&pair))
+            .for_each(|slot| slot.offer(key, value));
     }
 
     pub fn begin_event(&mut self, line: u64) {
@@ -143,10 +117,9 @@ impl Trace {
     }
 
     #[inline]
-    pub fn event_attribute(&mut self, tag: &BytesStart) -> Result<()> {
-        let pair = Pair::of(tag)?;
+    pub fn event_attribute(&mut self, key: &str, value: &str) {
         let unfilled = self.carried.iter_mut().map(|[_, first]| first).filter(|slot| slot.value.is_empty());
-        self.parts.iter_mut().chain(unfilled).try_for_each(|slot| slot.offer(&pair))
+        self.parts.iter_mut().chain(unfilled).for_each(|slot| slot.offer(key, value));
     }
 
     pub fn end_event(&mut self) -> Result<()> {

@@ -37,6 +37,19 @@ fn a_key_belongs_to_its_parent_and_events_keep_their_order() {
 }
 
 #[test]
+fn a_large_log_is_not_cut_inside_a_comment() {
+    let (head, rest) = LOG.split_at(LOG.find("<trace>").unwrap());
+    let trace = &rest[..rest.find("<trace/>").unwrap()];
+    let hidden = trace.replace("<!-- <event/> -->", "");
+    let body = format!("{trace}<!--{hidden}--><![CDATA[{hidden}]]><?hidden {hidden}?>").repeat(2000);
+    for command in ["seq-import -j 1", "cat | seq-import -j 5"] {
+        assert!(fields(&ok(command, format!("{head}{body}</log>")), "id seq") == ["k1 b & é> a"; 2000]);
+    }
+    let log = format!("{head}{body}<trace><event/>");
+    refused("seq-import", &log, &[&format!(":{}: ", log.lines().count())]);
+}
+
+#[test]
 fn the_declared_encoding_is_followed() {
     let log = |encoding: &str| LOG.replace("UTF-8", encoding).replace("k1", "kö");
     let latin = |text: String| text.chars().map(|c| c as u8).collect::<Vec<_>>();
@@ -87,6 +100,7 @@ fn entities_are_never_expanded() {
 #[test]
 fn a_trace_is_written_when_it_ends() {
     let wait = "for i in {1..300}; do [ -s out ] && break; sleep .1; done; cp out seen; echo '</log>'";
-    let seen = ok(&format!("(cat; {wait}) | seq-import >out; cat seen"), LOG.replace("</log>", ""));
-    assert_eq!(fields(&seen, "id"), ["k1", "2"]);
+    let seen =
+        ok(&format!("(cat; {wait}) | seq-import >out; cat seen"), LOG.split_once("<trace/>").unwrap().0);
+    assert_eq!(fields(&seen, "id"), ["k1"]);
 }
