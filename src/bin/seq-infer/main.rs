@@ -5,7 +5,7 @@ mod groups;
 use groups::Groups;
 use rayon::prelude::*;
 use seqgram::cli::{Args, Flag, Tool, shared};
-use seqgram::grammar::{Algorithm, Learnt, learn};
+use seqgram::grammar::{Algorithm, Learnt, Options, learn};
 use seqgram::record::{Format, RecordWriter, Value, write_records};
 use seqgram::symbol::Alphabet;
 use seqgram::{Result, progress};
@@ -23,6 +23,11 @@ const CORE: Flag = Flag::value(
     "F",
     "Keep at least this share of each group, such as 0.8, and leave out the sequences with the rarest steps.",
 );
+const MAX_SIZE: Flag = Flag::value(
+    "max-size",
+    "N",
+    "Give up detail until a grammar holds at most N symbols, or each of its symbols only once.",
+);
 
 const TOOL: Tool = Tool {
     name: "seq-infer",
@@ -32,7 +37,7 @@ const TOOL: Tool = Tool {
     examples: "seq-infer --to table sessions.jsonl
         seq-infer --core 0.8 sessions.jsonl >usual.jsonl
         seq-split sessions.jsonl | seq-infer -a sore",
-    flags: &[&[ALGORITHM, CORE], shared::FILTER],
+    flags: &[&[ALGORITHM, CORE, MAX_SIZE], shared::FILTER],
     page: include_str!("../../../man/seq-infer.1"),
 };
 
@@ -42,12 +47,14 @@ const TABLE_FIELDS: [&str; 6] = ["group", "algorithm", "sequences", "size", "str
 /// Grammars are written once this many are learnt.
 const BATCH: usize = 1 << 14;
 
-fn main() {
-    TOOL.main(run)
-}
+seqgram::main!(TOOL, run);
 
 fn run(args: &Args) -> Result<()> {
-    let (algorithm, core) = (args.get(&ALGORITHM)?, args.optional(&CORE)?);
+    let options = Options {
+        algorithm: args.get(&ALGORITHM)?,
+        core: args.optional(&CORE)?,
+        most_size: args.positive(&MAX_SIZE)?,
+    };
     let reader = args.reader()?;
     let format = args.output_format(&reader)?;
     let groups = Groups::read(reader)?;
@@ -56,7 +63,7 @@ fn run(args: &Args) -> Result<()> {
     write_records(format, if format == Format::Table { &TABLE_FIELDS } else { &FIELDS }, |writer| {
         for batch in members.chunks(BATCH) {
             let learn = |group: &&[_]| {
-                let learnt = learn(groups.sequences(group), &groups.alphabet, algorithm, core);
+                let learnt = learn(groups.sequences(group), &groups.alphabet, options);
                 progress::advance(group.len() as u64);
                 learnt
             };

@@ -40,6 +40,14 @@ impl Grammars {
     pub fn check(&self, sequence: &Sequence, scanner: &mut Scanner) -> Result<(), Rejection> {
         let name = sequence.fields.text("group").or_else(|| sequence.fields.text("cluster"));
         let symbols = sequence.symbols.iter().map(|symbol| self.alphabet.id(symbol).unwrap_or(EDGE));
-        scanner.scan(name.and_then(|name| self.groups.id(&name)), symbols)
+        let group = name.and_then(|name| self.groups.id(&name));
+        // One grammar is quicker than thousands, and groups tend to be named after their first symbols.
+        let likely = || self.groups.id(sequence.symbols.first()?);
+        if group.is_none()
+            && likely().is_some_and(|likely| scanner.scan(Some(likely), symbols.clone()).is_ok())
+        {
+            return Ok(());
+        }
+        scanner.scan(group, symbols)
     }
 }

@@ -43,9 +43,7 @@ const TOOL: Tool = Tool {
     page: include_str!("../../../man/seq-match.1"),
 };
 
-fn main() {
-    TOOL.main(run)
-}
+seqgram::main!(TOOL, run);
 
 fn run(args: &Args) -> Result<Outcome> {
     args.at_most_one_of(&[EXPLAIN, SUMMARY])?;

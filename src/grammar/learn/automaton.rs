@@ -22,9 +22,10 @@ impl Automaton {
         Self { columns: symbols + 1, moves: vec![NONE; symbols + 1] }
     }
 
-    /// Accepts every sequence.
-    pub fn bag(symbols: usize) -> Self {
-        Self { columns: symbols + 1, moves: vec![0; symbols + 1] }
+    /// Accepts every sequence of the symbols that are marked.
+    pub fn bag(symbols: &[bool]) -> Self {
+        let moves = symbols.iter().chain(&[true]).map(|&is_in| if is_in { 0 } else { NONE }).collect();
+        Self { columns: symbols.len() + 1, moves }
     }
 
     /// The smallest automaton that accepts just these sequences.
@@ -72,6 +73,10 @@ impl Automaton {
     pub fn moves_of(&self, state: State) -> impl Iterator<Item = (SymbolId, State)> + Clone {
         let row = &self.moves[self.cell(state, 0)..][..self.columns];
         (0..).zip(row.iter().copied()).filter(|&(_, target)| target != NONE)
+    }
+
+    pub fn all_moves(&self) -> impl Iterator<Item = (SymbolId, State)> {
+        (0..self.states() as State).flat_map(|state| self.moves_of(state))
     }
 
     /// Calls `each` on the cells that a sequence passes, and tells whether it is accepted.

@@ -7,6 +7,8 @@ mod rules;
 mod sample;
 mod sore;
 
+use std::cell::LazyCell;
+
 use sample::Sample;
 
 use super::{Expr, Grammar, Matcher};
@@ -25,6 +27,21 @@ crate::named_enum! {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub algorithm: Algorithm,
+    /// The share of the sequences that must be accepted, if not all.
+    pub core: Option<Fraction>,
+    /// Rules generalise until they hold no more symbols than this, or than the alphabet does.
+    pub most_size: Option<usize>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { algorithm: Algorithm::Auto, core: None, most_size: None }
+    }
+}
+
 /// Where more than this share of the sequences take a step of their own, rules would only learn them by
 /// heart and reject about as many new ones, so [`Algorithm::Auto`] does not try them.
 const MOST_NOVELTY: f64 = 1.0 / 3.0;
@@ -34,31 +51,31 @@ pub struct Learnt {
     pub grammar: Grammar,
     /// Never [`Algorithm::Auto`].
     pub algorithm: Algorithm,
-    /// The sum of the counts, with what `core` left out.
+    /// The sum of the counts, with what [`Options::core`] left out.
     pub sequences: u64,
     /// From 0 for a bag of symbols to 1 for a fixed chain.
     pub structure: f64,
 }
 
-/// Learns a grammar that accepts all the sequences, or with `core` at least that share of them.
+/// Learns a grammar that accepts the sequences.
 ///
 /// Each sequence comes with its count. Their order changes nothing. Ties go to the symbol with the
 /// lower number, so number them with [`Alphabet::sorted`].
 pub fn learn<'a>(
     sequences: impl Iterator<Item = (&'a [SymbolId], u64)> + Clone,
     alphabet: &Alphabet,
-    algorithm: Algorithm,
-    core: Option<Fraction>,
+    options: Options,
 ) -> Result<Learnt> {
     let total = sequences.clone().try_fold(0, |sum, (_, count)| add_counts(sum, count))?;
     let (mut sample, mut symbols) = Sample::renumbered(sequences);
-    if let Some(share) = core {
+    if let Some(share) = options.core {
         let stays = sample.core(share);
         let kept: Vec<_> = sample.iter().zip(stays).filter_map(|(one, stays)| stays.then_some(one)).collect();
         let (core, old) = Sample::renumbered(kept.into_iter());
         (sample, symbols) = (core, old.iter().map(|&symbol| symbols[symbol as usize]).collect());
     }
-    let Candidate { mut grammar, algorithm, data_cost, .. } = best(&sample, algorithm)?;
+    let spell = |symbol: SymbolId| alphabet.get(symbols[symbol as usize]);
+    let Candidate { mut grammar, algorithm, data_cost, .. } = best(&sample, &spell, options)?;
     for rule in &mut grammar.rules {
         rule.body.change_leaves(&mut |leaf| {
             if let Expr::Symbol(symbol) = leaf {
@@ -66,7 +83,6 @@ pub fn learn<'a>(
             }
         });
     }
-    fold::name_rules(&mut grammar, alphabet);
     let choices: f64 =
         sample.iter().map(|(sequence, count)| (sequence.len() + 1) as f64 * count as f64).sum();
     let bag_cost = choices * (sample.symbols as f64 + 1.0).ln();
@@ -97,35 +113,42 @@ impl Candidate {
         Ok(Self { grammar, algorithm, grammar_cost, data_cost })
     }
 
-    fn length(&self) -> f64 {
-        self.grammar_cost + self.data_cost
+    fn or_shorter(self, other: Self) -> Self {
+        let [own, others] = [&self, &other].map(|one| one.grammar_cost + one.data_cost);
+        // The margin keeps rounding from deciding between equals.
+        if others < own * (1.0 - 1e-9) { other } else { self }
     }
 }
 
-fn best(sample: &Sample, algorithm: Algorithm) -> Result<Candidate> {
-    let steps = if algorithm == Algorithm::Rules { Vec::new() } else { sample.steps() };
-    let candidate = |algorithm| {
-        let grammar = match algorithm {
-            Algorithm::Crx => crx::learn(sample, &steps).into(),
-            Algorithm::Sore => sore::learn(sample.symbols, &steps).into(),
-            _ => rules::learn(sample),
-        };
-        Candidate::new(grammar, algorithm, sample)
+fn best(sample: &Sample, spell: fold::Spell, options: Options) -> Result<Candidate> {
+    let steps = LazyCell::new(|| sample.steps());
+    let crx = || Candidate::new(crx::learn(sample, &steps).into(), Algorithm::Crx, sample);
+    let sore = || Candidate::new(sore::learn(sample.symbols, &steps).into(), Algorithm::Sore, sample);
+    let rules = |may_interleave| {
+        let grammar = rules::learn(sample, spell, options.most_size.unwrap_or(usize::MAX), may_interleave);
+        Candidate::new(grammar, Algorithm::Rules, sample)
     };
-    if algorithm != Algorithm::Auto {
-        return candidate(algorithm);
+    let chain = match options.algorithm {
+        Algorithm::Crx => return crx(),
+        Algorithm::Sore => return sore(),
+        Algorithm::Rules => return rules(true),
+        Algorithm::Auto => crx()?,
+    };
+    // Nothing is shorter than a fixed chain.
+    if chain.data_cost == 0.0 {
+        return Ok(chain);
     }
-    let mut best = candidate(Algorithm::Crx)?;
-    for algorithm in [Algorithm::Sore, Algorithm::Rules] {
-        // Nothing is shorter than a fixed chain.
-        if best.data_cost == 0.0 || (algorithm == Algorithm::Rules && sample.novelty() > MOST_NOVELTY) {
-            break;
-        }
-        let other = candidate(algorithm)?;
-        // The margin keeps rounding from deciding between equals.
-        if other.length() < best.length() * (1.0 - 1e-9) {
-            best = other;
-        }
+    let simple = chain.or_shorter(sore()?);
+    if sample.novelty() > MOST_NOVELTY {
+        return Ok(simple);
     }
-    Ok(best)
+    // Parts that ignore each other can leave so many choices open that one automaton would be shorter.
+    let learnt = rules(true)?;
+    let is_interleaved = learnt.grammar.count(|expr| matches!(expr, Expr::Interleave(_))) > 0;
+    let best = simple.or_shorter(learnt);
+    Ok(if is_interleaved && best.algorithm != Algorithm::Rules {
+        best.or_shorter(rules(false)?)
+    } else {
+        best
+    })
 }

@@ -20,7 +20,7 @@ pub fn learn(symbols: usize, steps: &[Step]) -> Expr {
         }
     }
     // Peeling one symbol after another off a huge graph would take quadratic time.
-    let budget = steps.len() + (1 << 21);
+    let budget = steps.len() + (8 * steps.len() + 20_000).min(1 << 21);
     Solver { budget }.solve(whole, 0)
 }
 

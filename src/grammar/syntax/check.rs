@@ -47,6 +47,9 @@ fn collect_references(expr: &Expr, from: usize, is_last: bool, references: &mut 
 }
 
 fn check_recursion(grammar: &Grammar, references: &[Reference], offsets: &Offsets) -> Result<(), Fault> {
+    if references.is_empty() {
+        return Ok(());
+    }
     let uses = references.iter().map(|r| (r.from as u32, r.to as u32));
     let component = Components::strong(grammar.rules.len(), uses).of_node;
     let Some(index) = references.iter().position(|r| !r.is_last && component[r.from] == component[r.to])

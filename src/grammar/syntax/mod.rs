@@ -6,6 +6,8 @@ mod print;
 mod simplify;
 mod token;
 
+pub use token::is_invisible;
+
 use crate::symbol::SymbolId;
 
 /// How deep parentheses may nest. Code that walks an [`Expr`] may therefore recurse.

@@ -58,8 +58,9 @@ impl<'a> Parser<'a> {
     }
 
     fn grammar(mut self) -> Result<Grammar, Fault> {
-        let mut rules = Vec::new();
-        for name in self.rule_names()? {
+        let names = self.rule_names()?;
+        let mut rules = Vec::with_capacity(names.len());
+        for name in names {
             self.take(Token::Definition(name));
             rules.push(Rule { name: name.into(), body: self.choice()? });
             while self.take(Token::Semicolon) {}

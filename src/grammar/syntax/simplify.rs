@@ -1,10 +1,12 @@
 //! Constructors that write an expression as a person would. None of them changes the language.
 
+use std::collections::BTreeSet;
+
 use super::{Expr, Repetition};
 
 impl Expr {
     /// Whether the empty sequence matches, as far as that shows without looking into rules.
-    fn may_be_empty(&self) -> bool {
+    pub(crate) fn may_be_empty(&self) -> bool {
         match self {
             Self::Empty => true,
             Self::Any | Self::Symbol(_) | Self::Rule(_) => false,
@@ -12,6 +14,11 @@ impl Expr {
             Self::Choice(parts) => parts.iter().any(Self::may_be_empty),
             Self::Repeat(inner, how) => how.may_skip() || inner.may_be_empty(),
         }
+    }
+
+    /// The number of symbols and references.
+    fn words(&self) -> usize {
+        self.parts().iter().map(Self::words).sum::<usize>().max(1)
     }
 
     /// The parts of a sequence, or else the expression itself.
@@ -86,13 +93,35 @@ impl Expr {
             }
         }
         if alternatives.iter().any(|alternative| matches!(alternative, Self::Sequence(_))) {
-            alternatives = share(share(alternatives, Side::Start), Side::End);
+            let shared = |alternatives| share(share(alternatives, Side::Start), Side::End);
+            let regrouped = with_distinct_starts(&alternatives).map(shared);
+            let words = |all: &Vec<Expr>| all.iter().map(Self::words).sum::<usize>();
+            let both = regrouped.into_iter().chain([shared(alternatives)]);
+            alternatives = both.min_by_key(words).unwrap_or_default();
         }
         alternatives.sort_unstable();
         alternatives.dedup();
         let choice = Self::joined(alternatives, Self::Choice);
         if may_skip { choice.optional() } else { choice }
     }
+}
+
+/// Multiplies out the choices that alternatives start with, if that shows some to start alike.
+/// So `a | (a|b) c | b` can become `(a|b) c?`.
+fn with_distinct_starts(alternatives: &[Expr]) -> Option<Vec<Expr>> {
+    let opened = |alternative: &Expr| {
+        let (first, rest) = alternative.factors().split_first().expect("an alternative that is not empty");
+        let (first, skipped) = match first {
+            Expr::Repeat(inner, Repetition::Optional) if !rest.is_empty() => (&**inner, Some(rest.to_vec())),
+            _ => (first, None),
+        };
+        let taken = first.alternatives().iter().map(|start| [start.factors(), rest].concat());
+        taken.chain(skipped).collect::<Vec<_>>()
+    };
+    let lists: Vec<Vec<Expr>> = alternatives.iter().flat_map(opened).collect();
+    let starts: BTreeSet<&Expr> = lists.iter().map(|list| &list[0]).collect();
+    let is_telling = alternatives.len() < lists.len() && starts.len() < lists.len();
+    is_telling.then(|| lists.into_iter().map(|list| Expr::joined(list, Expr::Sequence)).collect())
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -8,7 +8,9 @@ use crate::grammar::Expr;
 use crate::grammar::learn::automaton::{Automaton, State};
 
 /// A rule grows by substitution only up to this cost, which is a line or two.
-const MOST_COST: usize = 20 * SYMBOL_COST;
+const MOST_COST: usize = 13 * SYMBOL_COST;
+/// Nor do its operators nest deeper than this.
+const MOST_DEPTH: usize = 16;
 /// The unknown that stands for the end of the sequence.
 const END: usize = usize::MAX;
 
@@ -27,7 +29,7 @@ pub struct Equations {
 impl Equations {
     /// A state becomes a choice of moves. A move, which is symbols and then a state, is an unknown of
     /// its own that all the states with that move share.
-    pub fn of(automaton: &Automaton, words: &[Expr]) -> Self {
+    pub fn of(automaton: &Automaton) -> Self {
         let states = automaton.states();
         let mut choices = vec![BTreeSet::new(); states];
         let mut sources: BTreeMap<(State, u32), Vec<usize>> = BTreeMap::new();
@@ -42,20 +44,27 @@ impl Equations {
         }
         let mut moves: BTreeMap<(State, Vec<usize>), Vec<Expr>> = BTreeMap::new();
         for ((target, symbol), sources) in sources {
-            moves.entry((target, sources)).or_default().push(words[symbol as usize].clone());
+            moves.entry((target, sources)).or_default().push(Expr::Symbol(symbol));
         }
-        let mut move_rows = Vec::new();
-        for ((target, sources), words) in moves {
-            for source in sources {
-                choices[source].insert(1 + states + move_rows.len());
+        let mut rows = vec![Row::new(); 1 + states];
+        let mut is_shared = vec![true; 1 + states];
+        rows[0].insert(1, Expr::Empty);
+        for ((target, sources), symbols) in moves {
+            for &source in &sources {
+                choices[source].insert(rows.len());
             }
-            move_rows.push(Row::from([(1 + target as usize, Expr::choice(words))]));
+            rows.push(Row::from([(1 + target as usize, Expr::choice(symbols))]));
+            is_shared.push(sources.len() > 1);
         }
-        let start = Row::from([(1, Expr::Empty)]);
-        let state_rows = (0..states).map(|state| {
-            with_shared_choices(state, &choices).into_iter().map(|unknown| (unknown, Expr::Empty)).collect()
-        });
-        let rows: Vec<Row> = [start].into_iter().chain(state_rows).chain(move_rows).collect();
+        for state in 0..states {
+            for unknown in with_shared_choices(state, &choices) {
+                // A move that no other state has is written out at once.
+                let is_own = is_shared.get(unknown) == Some(&false);
+                let own = if is_own { rows[unknown].pop_first() } else { None };
+                let (next, lead) = own.unwrap_or((unknown, Expr::Empty));
+                add(&mut rows[1 + state], next, lead);
+            }
+        }
         let count = rows.len();
         let mut equations = Self {
             rows: vec![Row::new(); count],
@@ -81,8 +90,7 @@ impl Equations {
 
     /// Plain stretches go first, so that the rules that stay are those where paths meet.
     pub fn reduce(&mut self) {
-        let mut changed: BTreeSet<(usize, usize)> =
-            (1..self.rows.len()).map(|u| (self.paths(u), u)).collect();
+        let mut changed: BTreeSet<_> = (1..self.rows.len()).map(|u| (self.paths(u), u)).collect();
         while let Some((paths, unknown)) = changed.pop_first() {
             if self.rows[unknown].is_empty() {
                 continue;
@@ -99,12 +107,17 @@ impl Equations {
         }
     }
 
-    /// How many ways lead through an unknown.
-    fn paths(&self, unknown: usize) -> usize {
-        self.users[unknown].len() * self.rows[unknown].keys().filter(|&&next| next != unknown).count()
+    /// Whether paths meet at an unknown, and how many lead through it.
+    fn paths(&self, unknown: usize) -> (bool, usize) {
+        let ways_in = self.users[unknown].len();
+        (ways_in > 1, ways_in * self.rows[unknown].keys().filter(|&&next| next != unknown).count())
     }
 
     fn substitute_if_shorter(&mut self, unknown: usize) -> bool {
+        let is_long = |unknown: &usize| self.costs[*unknown] > MOST_COST;
+        if self.costs[unknown] > 2 * SYMBOL_COST && self.users[unknown].iter().any(is_long) {
+            return false;
+        }
         let own = &self.rows[unknown];
         let rounds = own.get(&unknown).cloned().map_or(Expr::Empty, Expr::starred);
         let mut saved = (self.costs[unknown] + RULE_COST) as isize;
@@ -113,14 +126,13 @@ impl Equations {
             let mut row = self.rows[user].clone();
             let lead = row.remove(&unknown).unwrap_or(Expr::Empty);
             for (&next, tail) in own.iter().filter(|&(&next, _)| next != unknown) {
-                let path = Expr::sequence([lead.clone(), rounds.clone(), tail.clone()]);
-                let all_paths = Expr::choice(row.remove(&next).into_iter().chain([path]));
-                row.insert(next, all_paths);
+                add(&mut row, next, Expr::sequence([lead.clone(), rounds.clone(), tail.clone()]));
             }
-            let cost = cost(&body(user, &row));
+            let body = body(user, &row);
+            let cost = cost(&body);
             saved += self.costs[user] as isize - cost as isize;
             let is_too_long = cost > MOST_COST.max(self.costs[user].max(self.costs[unknown]) + SYMBOL_COST);
-            if is_too_long || saved < -(MOST_COST as isize) {
+            if is_too_long || depth(&body) > MOST_DEPTH || saved < -(MOST_COST as isize) {
                 return false;
             }
             new_rows.push((user, row, cost));
@@ -133,19 +145,31 @@ impl Equations {
     }
 
     /// The expression for the start, and the bodies of the other rules, which are numbered from `first`.
-    pub fn into_bodies(self, first: usize) -> (Expr, Vec<Expr>) {
+    pub fn into_bodies(self, first: usize, words: &[Expr]) -> (Expr, Vec<Expr>) {
         let left: Vec<usize> = (1..self.rows.len()).filter(|&u| !self.rows[u].is_empty()).collect();
         let numbered_body = |&unknown: &usize| {
             let mut body = body(unknown, &self.rows[unknown]);
-            body.change_leaves(&mut |leaf| {
-                if let Expr::Rule(used) = leaf {
-                    *used = first + left.partition_point(|other| other < used);
-                }
+            body.change_leaves(&mut |leaf| match leaf {
+                Expr::Rule(used) => *used = first + left.partition_point(|other| other < used),
+                Expr::Symbol(symbol) => *leaf = words[*symbol as usize].clone(),
+                _ => {}
             });
             body
         };
         (numbered_body(&0), left.iter().map(numbered_body).collect())
     }
+}
+
+fn depth(expr: &Expr) -> usize {
+    expr.parts().iter().map(|part| 1 + depth(part)).max().unwrap_or(0)
+}
+
+fn add(row: &mut Row, next: usize, lead: Expr) {
+    let all_leads = match row.remove(&next) {
+        Some(other) => Expr::choice([other, lead]),
+        None => lead,
+    };
+    row.insert(next, all_leads);
 }
 
 fn others(unknown: usize, row: &Row) -> impl Iterator<Item = usize> {

@@ -2,23 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::{REFERENCE_COST, RULE_COST, RuleSet, cost};
+use super::{Name, REFERENCE_COST, RULE_COST, RuleSet, cost};
 use crate::grammar::Expr;
 
 pub fn name_repeats(set: &mut RuleSet) {
     while let Some(phrase) = most_saving(set) {
-        let reference = Expr::Rule(set.rules.len());
-        set.rules.iter_mut().for_each(|rule| replace(&mut rule.body, &phrase, &reference));
-        set.add("", phrase);
+        let reference = Expr::Rule(set.bodies.len());
+        set.bodies.iter_mut().for_each(|body| replace(body, &phrase, &reference));
+        set.add(Name::Content, phrase);
     }
 }
 
 fn most_saving(set: &RuleSet) -> Option<Expr> {
     let mut uses: BTreeMap<&Expr, usize> = BTreeMap::new();
-    for rule in &set.rules {
-        rule.body.visit(&mut |expr| {
-            // A rule for one symbol would hide it and save the reader nothing.
-            if expr.parts().len() > 1 && !matches!(expr, Expr::Interleave(_)) {
+    for body in &set.bodies {
+        body.visit(&mut |expr| {
+            if expr.parts().len() > 1 && !matches!(expr, Expr::Interleave(_)) && !set.is_slight(expr) {
                 *uses.entry(expr).or_default() += 1;
             }
         });

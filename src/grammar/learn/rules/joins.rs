@@ -2,7 +2,7 @@
 //!
 //! A near miss waits at the cell where it was rejected, so a join wakes only those that it concerns.
 
-use super::trial::{Errors, MOVE_SIZE, SHARED, Scope, Trial, seen};
+use super::trial::{MOVE_SIZE, Scope, Trial, seen};
 use crate::grammar::learn::automaton::{Automaton, NONE, State};
 use crate::grammar::learn::sample::Sample;
 use crate::symbol::SymbolId;
@@ -17,64 +17,34 @@ pub struct Effect {
     pub leaked: f64,
 }
 
-enum Change {
-    Joined(State),
-    /// A cell with its former target and user.
-    Cell(usize, State, u32),
-    LessLonely(u32),
-}
-
 pub struct Joins<'a> {
     trial: &'a Trial<'a>,
     automaton: Automaton,
     /// The state that each was joined to, or itself.
     joined_to: Vec<State>,
-    /// As from [`Trial::users`].
-    users: Vec<u32>,
-    /// For each sequence, how many cells it has to itself.
-    own_cells: Vec<u32>,
     /// As the automaton sees them, with their ends.
     misses: Sample,
     /// For each cell without a move, the near misses that stop there, with their positions.
     waiting: Vec<Vec<(u32, u32)>>,
-    changes: Vec<Change>,
+    /// The states and the new moves of the join that is being tried.
     touched: Vec<State>,
+    added: Vec<usize>,
     pairs: Vec<(State, State)>,
     /// Cells looked at so far.
     pub work: usize,
 }
 
 impl<'a> Joins<'a> {
-    /// `others` are the errors of the other views, which this one can neither mend nor repeat.
-    pub fn new(trial: &'a Trial, scope: &Scope, automaton: Automaton, others: &Errors) -> Self {
-        let mut users = trial.users(scope, &automaton);
-        let mut own_cells = vec![0; others.lonely.len()];
-        for user in users.iter_mut().filter(|user| **user < SHARED) {
-            own_cells[*user as usize] += 1;
-            if others.lonely[*user as usize] {
-                *user = SHARED;
-            }
-        }
+    /// `leaks` tells which near misses the other views let through.
+    pub fn new(trial: &'a Trial, scope: &Scope, automaton: Automaton, leaks: &[bool]) -> Self {
         let mut misses = Sample::default();
-        for ((miss, count), _) in trial.misses.iter().zip(&others.leaks).filter(|(_, leaks)| **leaks) {
+        for ((miss, count), _) in trial.misses.iter().zip(leaks).filter(|(_, leaks)| **leaks) {
             misses.push(seen(scope, miss).chain([automaton.end()]), count);
         }
         let joined_to = (0..automaton.states() as State).collect();
         let (waiting, work) = (vec![Vec::new(); automaton.moves.len()], 0);
-        let (changes, touched, pairs) = Default::default();
-        let mut joins = Self {
-            trial,
-            automaton,
-            joined_to,
-            users,
-            own_cells,
-            misses,
-            waiting,
-            changes,
-            touched,
-            pairs,
-            work,
-        };
+        let (added, touched, pairs) = Default::default();
+        let mut joins = Self { trial, automaton, joined_to, misses, waiting, added, touched, pairs, work };
         (0..joins.misses.counts.len() as u32).for_each(|miss| joins.move_on(0, miss, 0));
         joins
     }
@@ -111,7 +81,6 @@ impl<'a> Joins<'a> {
     /// `None` unless that saves more than it leaks.
     pub fn attempt(&mut self, a: State, b: State) -> Option<Effect> {
         let mut effect = Effect { saved: 0.0, leaked: 0.0 };
-        self.touched.clear();
         self.pairs.clear();
         self.pairs.push((a, b));
         while let Some((a, b)) = self.pairs.pop() {
@@ -148,52 +117,32 @@ impl<'a> Joins<'a> {
     fn join(&mut self, kept: State, gone: State) -> f64 {
         let mut saved = self.trial.size_price;
         self.joined_to[gone as usize] = kept;
-        self.changes.push(Change::Joined(gone));
         self.touched.extend([kept, gone]);
         self.work += self.automaton.columns;
         for symbol in 0..self.automaton.columns as SymbolId {
-            let (from, to) = (self.automaton.cell(gone, symbol), self.automaton.cell(kept, symbol));
-            let (theirs, ours) = (self.automaton.moves[from], self.automaton.moves[to]);
-            if theirs == NONE {
-                continue;
-            }
-            self.changes.push(Change::Cell(to, ours, self.users[to]));
-            if ours == NONE {
-                (self.automaton.moves[to], self.users[to]) = (theirs, self.users[from]);
-                continue;
-            }
-            self.pairs.push((ours, theirs));
-            saved += MOVE_SIZE * self.trial.size_price + self.take_cell_from(self.users[from]);
-            if self.users[from] != self.users[to] {
-                let user = std::mem::replace(&mut self.users[to], SHARED);
-                saved += self.take_cell_from(user);
+            let cell = self.automaton.cell(kept, symbol);
+            match (self.automaton.moves[cell], self.automaton.moves[self.automaton.cell(gone, symbol)]) {
+                (_, NONE) => {}
+                (NONE, theirs) => {
+                    self.automaton.moves[cell] = theirs;
+                    self.added.push(cell);
+                }
+                targets => {
+                    self.pairs.push(targets);
+                    saved += MOVE_SIZE * self.trial.size_price;
+                }
             }
         }
         saved
     }
 
-    /// Returns the loss saved.
-    fn take_cell_from(&mut self, user: u32) -> f64 {
-        let Some(own_cells) = self.own_cells.get_mut(user as usize) else { return 0.0 };
-        *own_cells -= 1;
-        self.changes.push(Change::LessLonely(user));
-        if *own_cells == 0 { self.trial.lonely_price } else { 0.0 }
-    }
-
     pub fn undo(&mut self) {
-        while let Some(change) = self.changes.pop() {
-            match change {
-                Change::Joined(state) => self.joined_to[state as usize] = state,
-                Change::Cell(cell, target, user) => {
-                    (self.automaton.moves[cell], self.users[cell]) = (target, user)
-                }
-                Change::LessLonely(user) => self.own_cells[user as usize] += 1,
-            }
-        }
+        self.touched.drain(..).for_each(|state| self.joined_to[state as usize] = state);
+        self.added.drain(..).for_each(|cell| self.automaton.moves[cell] = NONE);
     }
 
     pub fn keep(&mut self) {
-        self.changes.clear();
+        self.added.clear();
         for state in std::mem::take(&mut self.touched) {
             for cell in self.automaton.cell(state, 0)..self.automaton.cell(state + 1, 0) {
                 for (miss, position) in std::mem::take(&mut self.waiting[cell]) {

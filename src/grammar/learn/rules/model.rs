@@ -5,6 +5,7 @@ use super::merge::{MOST_STATES, merge};
 use super::polish::polish;
 use super::scopes::{PART_PRICE, find_scopes, sketch};
 use super::trial::{Scope, Trial, View};
+use crate::grammar::learn::automaton::Automaton;
 use crate::grammar::learn::sample::Sample;
 
 const MOST_MISSES: usize = 12_000;
@@ -17,7 +18,7 @@ const WORK_PER_SYMBOL: usize = 5000;
 const MOST_WORK: usize = 20_000_000;
 /// One automaton is good enough if it lets no more than this share of the near misses through.
 const TOLERABLE_LEAK: f64 = 0.03;
-/// A part that sees only some of more symbols than this is not looked for.
+/// Among more symbols than this, no parts are looked for.
 const MOST_INTERLEAVED: usize = 128;
 
 pub struct Model {
@@ -28,14 +29,17 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn best(sample: &Sample) -> Self {
-        let trial = Trial::new(sample, MOST_MISSES);
+    /// `thrift` multiplies the price of the size.
+    pub fn best(sample: &Sample, thrift: f64, may_interleave: bool) -> Self {
+        let trial = Trial::new(sample, MOST_MISSES, thrift);
         let singles = views_of(&trial, &vec![true; sample.symbols], &[]).into_iter().map(|view| vec![view]);
         let single = Self::best_of(&trial, singles);
-        if sample.symbols > MOST_INTERLEAVED || trial.leaked(&trial.errors(&single.views)) <= TOLERABLE_LEAK {
+        let may_interleave = may_interleave && sample.symbols <= MOST_INTERLEAVED;
+        if !may_interleave || trial.leaked(&trial.errors(&single.views)) <= TOLERABLE_LEAK {
             return single;
         }
-        let parts: Vec<View> = find_scopes(sample).into_iter().map(|scope| sketch(&trial, scope)).collect();
+        let parts: Vec<View> =
+            find_scopes(sample, thrift).into_iter().map(|scope| sketch(&trial, scope)).collect();
         if parts.is_empty() {
             return single;
         }
@@ -55,6 +59,12 @@ impl Model {
         let model = |mut views: Vec<View>| {
             let loss = trial.loss(&views) + PART_PRICE * views.len() as f64;
             let (is_exception, saved) = set_aside(trial, &mut views);
+            // A part may have lost all its symbols to the exceptions.
+            let sees_any =
+                |View { automaton, .. }: &View| automaton.all_moves().any(|(s, _)| s != automaton.end());
+            if views.iter().any(sees_any) {
+                views.retain(sees_any);
+            }
             Self { views, is_exception, loss: loss - saved }
         };
         candidates.map(model).min_by(|a, b| a.loss.total_cmp(&b.loss)).expect("a candidate")
@@ -88,14 +98,15 @@ fn best_view(trial: &Trial, scope: &Scope, others: &[View], known: Option<View>)
 fn views_of(trial: &Trial, scope: &Scope, others: &[View]) -> Vec<View> {
     let (tree, errors) = (trial.tree(scope), trial.errors(others));
     let mut budget = MOST_WORK.min(WORK_PER_SYMBOL * tree.nodes.len());
-    let (mut views, mut best, mut last_states) = (Vec::new(), f64::INFINITY, 0);
+    let mut views = vec![trial.judge(scope.clone(), Automaton::bag(scope))];
+    let (mut best, mut last_states) = (f64::INFINITY, 0);
     for penalty in PENALTIES {
         let automaton = merge(tree.clone(), penalty);
         let states = automaton.states();
         if std::mem::replace(&mut last_states, states) == states {
             continue;
         }
-        let view = polish(trial, scope, automaton, &errors, &mut budget);
+        let view = polish(trial, scope, automaton, &errors.leaks, &mut budget);
         let loss = trial.loss(others.iter().chain([&view]));
         views.push(view);
         best = best.min(loss);

@@ -3,23 +3,23 @@
 use std::collections::BinaryHeap;
 
 use super::joins::{Effect, Joins};
-use super::trial::{Errors, Scope, Trial, View};
+use super::trial::{Scope, Trial, View};
 use crate::grammar::learn::automaton::{Automaton, State};
 
 /// Joins that leak little for what they save go first, so that they are not blocked by worse ones.
 const CAUTIONS: [f64; 2] = [9.0, 3.0];
 
-/// `others` are the errors of the other views. The search stops early if it uses up `budget`.
+/// `leaks` tells which near misses the other views let through. The search stops early if it uses up `budget`.
 pub fn polish(
     trial: &Trial,
     scope: &Scope,
     automaton: Automaton,
-    others: &Errors,
+    leaks: &[bool],
     budget: &mut usize,
 ) -> View {
     // Only states that the same symbol leads to are joined, since only that saves writing a symbol.
     let mut entered_by = vec![Vec::new(); automaton.columns];
-    for (symbol, target) in (0..automaton.states() as State).flat_map(|state| automaton.moves_of(state)) {
+    for (symbol, target) in automaton.all_moves() {
         entered_by[symbol as usize].push(target);
     }
     for states in &mut entered_by {
@@ -29,7 +29,7 @@ pub fn polish(
     let pairs = entered_by.iter().flat_map(|states| {
         states.iter().enumerate().flat_map(move |(index, &a)| states[..index].iter().map(move |&b| (a, b)))
     });
-    let mut joins = Joins::new(trial, scope, automaton, others);
+    let mut joins = Joins::new(trial, scope, automaton, leaks);
     join_best_first(&mut joins, pairs, *budget);
     *budget = budget.saturating_sub(joins.work);
     trial.judge(scope.clone(), joins.finish())

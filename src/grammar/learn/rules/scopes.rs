@@ -1,34 +1,33 @@
 //! Finds sets of symbols that follow an order of their own, whatever happens between them.
 
-use hashbrown::HashMap;
+use hashbrown::HashSet;
 
 use super::merge::merge;
 use super::trial::{Scope, Trial, View};
-use crate::grammar::learn::automaton::Automaton;
 use crate::grammar::learn::sample::Sample;
 
 const PENALTY: f32 = 2.0;
-const MOST_SCOPES: usize = 6;
-const MOST_TRIED: usize = 400;
+const MOST_SCOPES: usize = 8;
+/// How many scopes are tried: at most, and at most one for so many symbols of the sample.
+const MOST_TRIED: usize = 500;
+const SYMBOLS_PER_TRY: usize = 3;
 /// The search runs on about this many symbols of the sample, and this many near misses.
 const SEARCHED_SYMBOLS: usize = 8000;
 const SEARCHED_MISSES: usize = 1500;
 /// Scopes grow from single symbols and pairs, among this many of the most frequent.
 const SEED_SYMBOLS: usize = 16;
 /// The loss that one more part of the grammar must save.
-pub const PART_PRICE: f64 = 0.005;
+pub const PART_PRICE: f64 = 0.002;
 
-/// Takes the best scope, grows it while that helps, and goes on to the next.
-pub fn find_scopes(sample: &Sample) -> Vec<Scope> {
-    let most_tried = MOST_TRIED.min(sample.sequences.items().len() / 4);
-    let stride = sample.sequences.items().len().div_ceil(SEARCHED_SYMBOLS).max(1);
-    let shortened =
-        sample.iter().step_by(stride).map(|(one, count)| (&one[..one.len().min(SEARCHED_SYMBOLS)], count));
+/// Adds, drops, widens or narrows one scope at a time, while that lowers the loss.
+pub fn find_scopes(sample: &Sample, thrift: f64) -> Vec<Scope> {
+    let length = sample.sequences.items().len();
+    let some = sample.iter().step_by(length.div_ceil(SEARCHED_SYMBOLS).max(1));
+    let shortened = some.map(|(one, count)| (&one[..one.len().min(SEARCHED_SYMBOLS)], count));
     let thinned = Sample::new(sample.symbols, shortened);
-    let trial = Trial::new(&thinned, SEARCHED_MISSES);
-    let all = vec![true; sample.symbols];
-    let bag = Automaton::bag(sample.symbols);
-    let mut search = Search { chosen: vec![trial.judge(all, bag)], trial, tried: HashMap::new(), most_tried };
+    let trial = Trial::new(&thinned, SEARCHED_MISSES, thrift);
+    let most_tried = MOST_TRIED.min(length / SYMBOLS_PER_TRY);
+    let mut search = Search { trial, views: Vec::new(), tried: HashSet::new(), most_tried };
     let frequent = sample.by_frequency();
     let seeds = &frequent[..frequent.len().min(SEED_SYMBOLS)];
     for (index, &a) in seeds.iter().enumerate() {
@@ -36,14 +35,12 @@ pub fn find_scopes(sample: &Sample) -> Vec<Scope> {
             search.consider((0..sample.symbols as u32).map(|symbol| symbol == a || symbol == b).collect());
         }
     }
-    while search.chosen.len() <= MOST_SCOPES {
-        let Some((loss, view)) = search.grow_best() else { break };
-        if loss + PART_PRICE >= search.trial.loss(&search.chosen) {
-            break;
-        }
-        search.chosen.push(view);
+    let mut chosen = Vec::new();
+    while let Some(better) = search.improved(&chosen) {
+        chosen = better;
+        search.consider_neighbours(&chosen);
     }
-    search.chosen.into_iter().skip(1).map(|view| view.scope).collect()
+    chosen.into_iter().map(|view| search.views[view].scope.clone()).collect()
 }
 
 /// A view that is quickly made, and not polished.
@@ -52,41 +49,52 @@ pub fn sketch(trial: &Trial, scope: Scope) -> View {
     trial.judge(scope, automaton)
 }
 
+/// A choice of views is a list of places in `views`, the newest last.
 struct Search<'a> {
     trial: Trial<'a>,
-    chosen: Vec<View>,
-    tried: HashMap<Scope, View>,
+    views: Vec<View>,
+    tried: HashSet<Scope>,
     most_tried: usize,
 }
 
 impl Search<'_> {
     fn consider(&mut self, scope: Scope) {
         let is_proper = scope.contains(&true) && scope.contains(&false);
-        if is_proper && self.tried.len() < self.most_tried && !self.tried.contains_key(&scope) {
-            let view = sketch(&self.trial, scope.clone());
-            self.tried.insert(scope, view);
+        if is_proper && self.views.len() < self.most_tried && self.tried.insert(scope.clone()) {
+            self.views.push(sketch(&self.trial, scope));
         }
     }
 
-    fn best(&self) -> Option<(f64, &View)> {
-        let losses =
-            self.tried.values().map(|view| (self.trial.loss(self.chosen.iter().chain([view])), view));
-        losses.min_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.scope.cmp(&b.1.scope)))
+    /// The newest scope joined with each other one, and with one symbol more or less.
+    fn consider_neighbours(&mut self, chosen: &[usize]) {
+        let Some((&newest, others)) = chosen.split_last() else { return };
+        let newest = self.views[newest].scope.clone();
+        for &other in others {
+            self.consider(newest.iter().zip(&self.views[other].scope).map(|(a, b)| a | b).collect());
+        }
+        for changed in 0..newest.len() {
+            self.consider(
+                newest.iter().enumerate().map(|(symbol, sees)| sees ^ (symbol == changed)).collect(),
+            );
+        }
     }
 
-    /// Adds or drops one symbol at a time.
-    fn grow_best(&mut self) -> Option<(f64, View)> {
-        loop {
-            let (known, (loss, best)) = (self.tried.len(), self.best()?);
-            let best = best.clone();
-            for symbol in 0..best.scope.len() {
-                let mut scope = best.scope.clone();
-                scope[symbol] ^= true;
-                self.consider(scope);
-            }
-            if self.tried.len() == known {
-                return Some((loss, best));
-            }
-        }
+    fn loss(&self, chosen: &[usize]) -> f64 {
+        self.trial.loss(chosen.iter().map(|&view| &self.views[view])) + PART_PRICE * chosen.len() as f64
+    }
+
+    /// A view that is added replaces those that it holds or lies within.
+    fn improved(&self, chosen: &[usize]) -> Option<Vec<usize>> {
+        let is_within =
+            |a: usize, b: usize| self.views[a].scope.iter().zip(&self.views[b].scope).all(|(a, b)| a <= b);
+        let with = |new| {
+            let others = chosen.iter().copied().filter(|&old| !is_within(old, new) && !is_within(new, old));
+            others.chain([new]).collect::<Vec<_>>()
+        };
+        let without = |gone| chosen.iter().filter(|&view| view != gone).copied().collect();
+        let options = (0..self.views.len()).map(with).chain(chosen.iter().map(without));
+        let priced = options.filter(|one| one.len() <= MOST_SCOPES).map(|one| (self.loss(&one), one));
+        let (loss, best) = priced.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (loss < self.loss(chosen)).then_some(best)
     }
 }

@@ -6,19 +6,19 @@
 
 use super::misses::near_misses;
 use super::tree::Tree;
-use crate::grammar::learn::automaton::{Automaton, State};
+use crate::grammar::learn::automaton::Automaton;
 use crate::grammar::learn::sample::Sample;
 use crate::symbol::SymbolId;
 
 /// The loss that it is worth to write each symbol of the alphabet once more.
-const ALPHABET_PRICE: f64 = 0.005;
+const ALPHABET_PRICE: f64 = 0.003;
 /// Smaller alphabets get as much room as one of this size.
 const LEAST_ALPHABET: usize = 10;
 /// What a move costs the reader, beside a symbol.
 pub const MOVE_SIZE: f64 = 0.5;
 
 /// In place of the one sequence that passes a cell: several do.
-pub const SHARED: u32 = u32::MAX - 1;
+const SHARED: u32 = u32::MAX - 1;
 const UNUSED: u32 = u32::MAX;
 
 /// Whether each symbol is seen.
@@ -41,7 +41,7 @@ pub struct View {
 #[derive(Clone)]
 pub struct Errors {
     /// Whether each sequence of the sample would be rejected, had it been left out.
-    pub lonely: Vec<bool>,
+    lonely: Vec<bool>,
     /// Whether each near miss gets through.
     pub leaks: Vec<bool>,
 }
@@ -56,12 +56,13 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(sample: &'a Sample, most_misses: usize) -> Self {
+    /// `thrift` multiplies the price of the size.
+    pub fn new(sample: &'a Sample, most_misses: usize, thrift: f64) -> Self {
         let misses = near_misses(sample, most_misses);
         Self {
             lonely_price: 1.0 / sample.total().max(1) as f64,
             leak_price: 1.0 / misses.total().max(1) as f64,
-            size_price: ALPHABET_PRICE / sample.symbols.max(LEAST_ALPHABET) as f64,
+            size_price: thrift * ALPHABET_PRICE / sample.symbols.max(LEAST_ALPHABET) as f64,
             sample,
             misses,
         }
@@ -72,7 +73,7 @@ impl<'a> Trial<'a> {
     }
 
     /// For each cell, the one sequence that passes it, or else [`SHARED`] or more.
-    pub fn users(&self, scope: &Scope, automaton: &Automaton) -> Vec<u32> {
+    fn users(&self, scope: &Scope, automaton: &Automaton) -> Vec<u32> {
         let mut users = vec![UNUSED; automaton.moves.len()];
         for ((sequence, count), index) in self.sample.iter().zip(0..) {
             let user = if count == 1 { index } else { SHARED };
@@ -120,7 +121,7 @@ impl<'a> Trial<'a> {
 
 /// About how many symbols the rules will hold, and a little for each move.
 fn size(automaton: &Automaton) -> f64 {
-    let mut moves: Vec<_> = (0..automaton.states() as State).flat_map(|s| automaton.moves_of(s)).collect();
+    let mut moves: Vec<_> = automaton.all_moves().collect();
     let all = moves.len();
     moves.sort_unstable();
     moves.dedup();
