@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::grammar::is_invisible;
+
 /// A name as typed, except for what could not be seen: such characters are spelled out, and a name that
 /// is empty or has white space at an end is quoted.
 pub fn visible(name: &str) -> Cow<'_, str> {
     // The last two are not allowed in XML.
-    let is_hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let is_hidden = |c: char| is_invisible(c) || matches!(c, '\u{fffe}' | '\u{ffff}');
     let quote = if name.is_empty() || name.trim() != name { "\"" } else { "" };
     if quote.is_empty() && !name.contains(is_hidden) {
         return name.into();

@@ -144,6 +144,7 @@ fn symbols_stay_text_in_every_section() {
         let shown = |name: &&str| section.contains(&name.replace("  ", " "));
         assert!(HOSTILE.iter().all(shown), "{section}");
     }
+    shows("seq-report", r#"["a\u200b\u202eb"]"#, &[r"a\u{200b}\u{202e}b"]);
     shows("seq-report", r#"["a\u0000\n", "", " "]"#, &[r#""a\u{0}\n" "" " ""#]);
 }
 
