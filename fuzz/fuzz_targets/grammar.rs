@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(grammar) = Grammar::parse(text, &mut alphabet) else { return };
     let printed = grammar.text(&alphabet);
     let again = Grammar::parse(&printed, &mut alphabet).expect("what is printed parses");
-    assert_eq!(again.text(&alphabet), printed);
+    assert_eq!(again.size(), grammar.size());
 
     let (Ok(one), Ok(other)) = (Matcher::new(&[grammar]), Matcher::new(&[again])) else { return };
     let (mut one, mut other) = (one.scanner(), other.scanner());

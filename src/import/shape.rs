@@ -32,10 +32,12 @@ pub(super) enum Syntax {
 pub(super) fn tell(input: &mut Input, options: &Options) -> Result<Option<Syntax>> {
     let first_visible = |input: &Input| input.pending.iter().position(|byte| !byte.is_ascii_whitespace());
     let Some(start) = input.fill_until(first_visible)? else { return Ok(None) };
+    // Enough to tell the format, and the same however the bytes arrive.
     input.fill_until(|input| {
         let text = &input.pending[start..];
-        (text.trim_ascii_end().len() > 16 || (text.contains(&b'\n') && text.trim_ascii() != b"["))
-            .then_some(())
+        (text.trim_ascii_end().len() > 16
+            || (text.contains(&b'\n') && !matches!(text.trim_ascii(), b"[" | b"{")))
+        .then_some(())
     })?;
     let text = &input.pending[start..];
     refuse_binary(text).map_err(|why| input.refusal(why))?;
@@ -105,7 +107,7 @@ fn refuse_binary(text: &[u8]) -> Result<(), &'static str> {
         Err("this is compressed with something other than gzip; unpack it into a pipe")
     } else if starts_with(&[b"PAR1\x15", b"SQLite format 3\0"]) {
         Err("this is a Parquet or SQLite file; export it as CSV")
-    } else if text.iter().take(4).any(|&byte| byte == 0) {
+    } else if text.iter().take(4).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0) {
         Err("this is not UTF-8 text; if it is UTF-16 without a mark, say --encoding utf-16le or utf-16be")
     } else {
         Ok(())

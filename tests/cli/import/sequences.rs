@@ -15,6 +15,11 @@ fn words_are_split_at_any_white_space() {
 }
 
 #[test]
+fn only_the_first_line_can_show_that_a_file_is_not_text() {
+    assert_eq!(import("--from words", "ca\n\0b\n"), ["1 ca", "2 \0b"]);
+}
+
+#[test]
 fn wide_rows_lose_their_empty_cells() {
     for separator in [",", ";", "\t", "|"] {
         assert_eq!(
