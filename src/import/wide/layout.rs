@@ -113,7 +113,9 @@ fn header<'a>(rows: &'a Rows, options: &Options) -> Result<Option<&'a (Place, Ve
         return Ok(None);
     } else if looks_like_names(first) {
         "a header or a sequence; say --header or --no-header"
-    } else if (1..rows.len()).contains(&titles) && is_set_apart(titles) && first[0].contains(' ') {
+    } else if (1..rows.len()).contains(&titles)
+        && (first[0].starts_with("# ") || (is_set_apart(titles) && first[0].contains(' ')))
+    {
         "a title or a sequence; remove it, or say --no-header"
     } else {
         return Ok(None);

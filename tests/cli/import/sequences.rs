@@ -48,6 +48,7 @@ fn a_wide_header_is_never_taken_for_a_sequence_or_the_reverse() {
     assert_eq!(import("--from wide --header", "t1,t2\na,b\n"), ["1 a b"]);
     refused("seq-import --from wide", "last,first,id\nb,a,k\n", &["--header"]);
     refused("seq-import --from wide", "Weekly report\n\na,b\n", &["a title"]);
+    refused("seq-import --from wide", "# Exported: today\na,b\n", &["a title"]);
     assert_eq!(import("--from wide", "id,open,close\nk,open\n"), ["k open"]);
     assert_eq!(import("--from wide", "session,open\n"), ["1 session open"]);
     refused("seq-import --from wide", "id,t1\n,a\n", &[":2: ", "no case"]);
