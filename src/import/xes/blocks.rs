@@ -2,8 +2,8 @@
 
 use encoding_rs::Encoding;
 use memchr::{memchr, memchr2, memrchr_iter};
-use quick_xml::Reader;
 use quick_xml::events::Event;
+use quick_xml::{Error as XmlError, Reader};
 
 use crate::error::{Result, excerpt};
 use crate::import::input::Block;
@@ -11,16 +11,23 @@ use crate::import::{Input, TextEncoding};
 
 /// Follows the encoding that the file declares.
 pub fn decoded(mut input: Input) -> Result<Input> {
-    input.fill_until(|input| memchr(b'>', &input.pending))?;
+    input.fill_until(|input| first_event(input).map(drop))?;
     Ok(match declared_encoding(&input)? {
         Some(encoding) => input.declare(encoding),
         None => input,
     })
 }
 
+/// `None` until all of it has arrived.
+fn first_event(input: &Input) -> Option<Event<'_>> {
+    match Reader::from_reader(input.pending.trim_ascii_start()).read_event() {
+        Err(XmlError::Syntax(_)) => None,
+        event => Some(event.unwrap_or(Event::Eof)),
+    }
+}
+
 fn declared_encoding(input: &Input) -> Result<Option<&'static Encoding>> {
-    let event = Reader::from_reader(input.pending.trim_ascii_start()).read_event();
-    let Ok(Event::Decl(declaration)) = event else { return Ok(None) };
+    let Some(Event::Decl(declaration)) = first_event(input) else { return Ok(None) };
     let Some(Ok(label)) = declaration.encoding() else { return Ok(None) };
     match label.parse::<TextEncoding>() {
         Ok(encoding) => Ok(Some(encoding.0)),

@@ -62,6 +62,13 @@ fn the_declared_encoding_is_followed() {
 }
 
 #[test]
+fn a_declaration_is_read_whole_however_it_arrives() {
+    let command = r#"(printf '<?xml version="1.0" note="a>b"'; sleep .2; cat) | seq-import"#;
+    let rest = b" encoding='latin1'?><log><trace><id key='concept:name' value='\xe9'/></trace></log>";
+    assert_eq!(fields(&ok(command, rest), "id"), ["é"]);
+}
+
+#[test]
 fn what_is_missing_is_an_error_with_its_line() {
     let nameless = LOG.replace(r#"<string key="concept:name" value="a"></string>"#, "");
     refused("seq-import", &nameless, &[":13: ", "concept:name"]);
