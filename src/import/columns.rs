@@ -22,6 +22,8 @@ pub struct Columns {
     pub case: usize,
     pub symbols: Vec<usize>,
     pub times: Vec<usize>,
+    /// If the times were found by their name, the columns that might hold their dates.
+    pub spare: Vec<usize>,
     pub carried: Vec<usize>,
 }
 
@@ -47,7 +49,18 @@ impl Wanted {
                 usual_times(&names)?.into_iter().filter(|at| *at != case && !symbols.contains(at)).collect()
             }
         };
-        Ok(Columns { case, symbols, times, carried: all_named(&names, &self.carried, "--carry")?, names })
+        const MOST_SPARE: usize = 100;
+        let is_spare =
+            |at: &usize| self.times.is_none() && *at != case && !symbols.contains(at) && !times.contains(at);
+        let spare = (0..names.len()).filter(is_spare).take(MOST_SPARE).collect();
+        Ok(Columns {
+            case,
+            symbols,
+            times,
+            spare,
+            carried: all_named(&names, &self.carried, "--carry")?,
+            names,
+        })
     }
 
     pub(super) fn symbol_columns(&self, names: &[String]) -> Result<Vec<usize>> {
@@ -151,7 +164,7 @@ pub fn listed(names: &[String]) -> String {
 }
 
 /// A name as one word of a command that is safe to paste.
-fn shell_word(name: &str) -> String {
+pub fn shell_word(name: &str) -> String {
     // Names match without their punctuation, so what is hard to quote can go.
     let name: String =
         name.chars().filter(|&c| !c.is_control() && c != '\'' && c != '\\').take(200).collect();

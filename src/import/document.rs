@@ -129,7 +129,12 @@ impl Document<'_, '_, '_> {
             [] if fields.iter().any(|field| array(field).is_some()) => return self.list(&[json]),
             _ => None,
         };
-        match inner.map(|field| field.value) {
+        // Any other array may hold data as well, which would be lost.
+        let is_alone = |inner: &&Field| {
+            let has_items = |list: &str| !list[1..].trim_ascii_start().starts_with(']');
+            fields.iter().all(|field| std::ptr::eq(field, *inner) || !array(field).is_some_and(has_items))
+        };
+        match inner.filter(|inner| asked_field.is_some() || is_alone(inner)).map(|field| field.value) {
             Some(Value::Json(inner)) if wrappers < MOST_WRAPPERS => self.whole(inner, wrappers + 1),
             _ => {
                 let keys = listed(&fields.iter().map(|field| field.name.to_string()).collect::<Vec<_>>());
@@ -270,6 +275,12 @@ impl Document<'_, '_, '_> {
         let mut symbol = |item: &'j str| match item.as_bytes() {
             [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => {
                 Ok(Cow::Borrowed(&item[1..item.len() - 1]))
+            }
+            [b'{', ..] if self.target.options.wanted.times.iter().flatten().next().is_some() => {
+                Err(Error::new(
+                    "--time cannot order the events in a sequence's own list; \
+                 leave it out to keep their order, or sort them first, as with jq's sort_by",
+                ))
             }
             [b'{', ..] => {
                 let fields = objects.fields(item, item.as_bytes())?;

@@ -135,3 +135,16 @@ fn mixed_up_operands_are_explained() {
     refused("seq-match -", "", &["both come from standard input"]);
     refused("cat >in; seq-match in in", seqs(&["a b"]), &["got sequences", "seq-infer"]);
 }
+
+#[test]
+fn a_file_that_holds_no_usable_grammars_is_refused() {
+    refused("seq-match /dev/null -v", seqs(&["a"]), &["/dev/null: ", "no grammars"]);
+    assert_eq!(Shell::new().run("seq-match /dev/null -v", "").status, Some(1));
+    for text in ["a b\n", "a\n", "a,b\n", "<s> = a b\n", "{\"x\":1}\n"] {
+        refused("cat >g; seq-match g /dev/null", text, &["first operand", "use -e"]);
+    }
+    let tsv = |grammar: &str| format!("#group\tgrammar\ng\t{grammar}\n");
+    refused("cat >g; seq-match g /dev/null", tsv(r#""""ER Reg"" b""#), &["g:2: ", "spreadsheet"]);
+    let output = ok(r#"cat >g; echo '["a b","","c d"]' | seq-match g"#, tsv(r#""a b" "" "c d""#));
+    assert_eq!(fields(&output, "id"), ["1"]);
+}

@@ -60,6 +60,7 @@ impl<'a> Worker<'a> {
     #[inline]
     pub fn take(&mut self, sequence: &Sequence, out: &mut Outlet) -> Result<()> {
         let Job { grammars, writer, inverts, explains, by_id } = self.job;
+        grammars.require_some()?;
         let is_first = !by_id || self.is_new_id(sequence);
         if is_first {
             self.end_source()?;

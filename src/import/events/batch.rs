@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::part::part_of;
 use crate::error::{Error, Result, excerpt};
 use crate::import::Options;
-use crate::import::columns::{Columns, JOINER};
-use crate::import::time::{Moment, TimeFormat};
+use crate::import::columns::{Columns, JOINER, shell_word};
+use crate::import::time::{Moment, TimeFormat, is_written_date};
 use crate::record::{Format, Value};
 use crate::symbol::{Alphabet, SymbolId};
 
@@ -79,7 +79,11 @@ impl Batch {
             [] => Moment::default(),
             [column] => {
                 let text = required(row, columns, column, "time")?;
-                format.read(&text).ok_or_else(|| not_a_time(&text, format))?
+                let moment = format.read(&text).ok_or_else(|| not_a_time(&text, format))?;
+                if moment.is_time_of_day() {
+                    refuse_unused_date(row, columns)?;
+                }
+                moment
             }
             [.., last] => {
                 let text = join(row, columns, &columns.times, " ", "time", &mut self.joined)?;
@@ -143,6 +147,23 @@ fn join<'a>(
         joined.push_str(&row.text(column)?);
     }
     if joined.len() < parts.len() { Err(missing(what, &columns.names[parts[0]])) } else { Ok(joined) }
+}
+
+/// Times of day alone would put the events of several days in the wrong order.
+#[inline(never)]
+fn refuse_unused_date(row: &impl Cells, columns: &Columns) -> Result<()> {
+    let is_date = |column: &&usize| {
+        let name = columns.names[**column].to_ascii_lowercase();
+        let mut words = name.split(|c: char| !c.is_alphabetic());
+        words.any(|word| matches!(word, "date" | "day"))
+            || row.text(**column).is_ok_and(|text| is_written_date(&text))
+    };
+    let Some(&date) = columns.spare.iter().find(is_date) else { return Ok(()) };
+    let [date, time] = [date, columns.times[0]].map(|column| shell_word(&columns.names[column]));
+    Err(Error::new(format_args!(
+        "the time has no date, and the column {date} may hold it; \
+         say --time {date} --time {time}, or only --time {time} if it does not"
+    )))
 }
 
 #[cold]

@@ -1,7 +1,8 @@
 //! Holding only the cases that are open, and writing each once it has been idle.
 //!
 //! The log's clock is the latest time in it so far. A case is idle when that clock has moved on since
-//! its last event arrived, so a log that is not in the order of time is held longer, not cut wrongly.
+//! its last event arrived. An event that lags the clock by more than that is refused, since its case may
+//! have been written.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,7 +14,7 @@ use hashbrown::HashMap;
 
 use super::batch::{Batch, Event, NO_VALUE};
 use super::held::in_case;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::import::input::Origin;
 use crate::import::time::{Evidence, Instant, Reading};
 use crate::import::writer::Pen;
@@ -22,6 +23,8 @@ use crate::record::Value;
 use crate::stream::sink::Outlet;
 
 const SHORTEST_SILENCE: Duration = Duration::from_millis(500);
+/// More late events in a row than this show that the clock is wrong, and skipping would lose all the rest.
+const MOST_LATE_IN_A_ROW: u32 = 100;
 
 #[derive(Default)]
 struct Case {
@@ -40,6 +43,9 @@ struct Case {
 pub struct Open {
     idle: Instant,
     clock: Option<Instant>,
+    /// The file and line of the event that set the clock.
+    clock_place: (Arc<str>, u64),
+    late_in_a_row: u32,
     /// Stands in for the log's clock where events have no times.
     started: std::time::Instant,
     cases: HashMap<Arc<str>, Case>,
@@ -53,7 +59,8 @@ pub struct Open {
 impl Open {
     pub fn new(Idle(idle): Idle) -> Self {
         let (cases, queue, started) = (HashMap::new(), BinaryHeap::new(), std::time::Instant::now());
-        Self { idle, clock: None, started, cases, queue, opened: 0, reading: None }
+        let (clock, clock_place, late_in_a_row) = Default::default();
+        Self { idle, clock, clock_place, late_in_a_row, started, cases, queue, opened: 0, reading: None }
     }
 
     pub fn add(
@@ -69,7 +76,10 @@ impl Open {
         for event in batch.events() {
             match evidence.see(event.moment, || format!("{}:{}", origin.name, event.line)) {
                 Ok(false) => {}
-                Ok(true) => self.reading = Some(only_reading(evidence, options)?),
+                Ok(true) => {
+                    let reading = only_reading(evidence, options)?;
+                    self.adopt(reading, &event).map_err(|error| error.at(&origin.name, event.line))?;
+                }
                 Err(error) => {
                     origin.reject(error, event.line)?;
                     continue;
@@ -77,11 +87,48 @@ impl Open {
             }
             let instant = self.reading.as_ref().map_or(arrival, |reading| reading.instant(event.moment));
             let clock = self.clock.map_or(instant, |clock| clock.max(instant));
-            self.clock = Some(clock);
+            if clock - instant > self.idle {
+                origin.reject(self.late(), event.line)?;
+                continue;
+            } else if clock == instant {
+                if !Arc::ptr_eq(&self.clock_place.0, &origin.name) {
+                    self.clock_place.0 = origin.name.clone();
+                }
+                self.clock_place.1 = event.line;
+            }
+            (self.clock, self.late_in_a_row) = (Some(clock), 0);
             self.close_before(clock - self.idle, pen, out)?;
             self.append(batch, &event, instant, clock);
         }
         Ok(())
+    }
+
+    /// Fails if pauses cannot be measured by the reading that `event` has led to.
+    fn adopt(&mut self, reading: Reading, event: &Event) -> Result<()> {
+        if event.moment.is_time_of_day() {
+            return Err(Error::new(
+                "--idle cannot measure a pause over midnight between times without a date; \
+                 name the date with a second --time, or say --file-order to time a pipe's events as they arrive",
+            ));
+        }
+        if self.reading.replace(reading).is_some_and(|earlier| earlier.numbers_spell_dates) {
+            return Err(Error::new(
+                "the times so far were dates such as 20310325, but this number is none; \
+                 mend it, or give the unit of the numbers, as in --time-format s",
+            ));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn late(&mut self) -> Error {
+        let (file, line) = &self.clock_place;
+        let problem = format!(
+            "the time is further behind that at {file}:{line} than --idle allows, so its case may have been \
+             written; mend the time that is wrong, sort the events by time, or give a longer --idle"
+        );
+        self.late_in_a_row += 1;
+        if self.late_in_a_row > MOST_LATE_IN_A_ROW { Error::new(problem) } else { Error::bad_record(problem) }
     }
 
     fn append(&mut self, batch: &Batch, event: &Event, instant: Instant, clock: Instant) {

@@ -17,6 +17,8 @@ pub struct Evidence {
     witnesses: [String; 8],
     /// Where the first date that can be read in several orders stands.
     first_open: Option<String>,
+    /// Whether some number does not spell a date, as 20310325 does.
+    has_plain_number: bool,
 }
 
 impl Evidence {
@@ -24,7 +26,14 @@ impl Evidence {
     #[inline]
     pub fn see(&mut self, moment: Moment, place: impl Fn() -> String) -> Result<bool> {
         let is_new = moment.traits & !self.traits != 0 || (moment.is_open() && self.first_open.is_none());
-        if is_new { self.add(moment, place()).map(|()| true) } else { Ok(false) }
+        if is_new {
+            self.add(moment, place())?;
+        }
+        let is_first_plain = !self.has_plain_number
+            && moment.traits & (NUMBER | EPOCH) != 0
+            && number::as_date(moment).is_none();
+        self.has_plain_number |= is_first_plain;
+        Ok(is_new || is_first_plain)
     }
 
     #[cold]
@@ -72,9 +81,16 @@ impl Evidence {
         let offsets: &[i64] = if is_mixed { &EXTREME_OFFSETS } else { &[0] };
         let orders = Order::ALL.into_iter().filter(|order| self.traits & order.ruled_out() == 0);
         let has_epochs = self.traits & NUMBER == 0;
+        let numbers_spell_dates = !has_epochs && !self.has_plain_number;
         (orders.take(if self.first_open.is_some() { Order::ALL.len() } else { 1 }))
             .flat_map(|order| {
-                offsets.iter().map(move |&east| Reading { order, east, has_epochs, zone: zone.cloned() })
+                offsets.iter().map(move |&east| Reading {
+                    order,
+                    east,
+                    has_epochs,
+                    numbers_spell_dates,
+                    zone: zone.cloned(),
+                })
             })
             .collect()
     }
@@ -114,6 +130,7 @@ pub struct Reading {
     zone: Option<Zone>,
     /// Numbers are times since 1970, each in the unit that makes it recent.
     has_epochs: bool,
+    pub numbers_spell_dates: bool,
 }
 
 impl Reading {
@@ -121,6 +138,8 @@ impl Reading {
     pub fn instant(&self, moment: Moment) -> Instant {
         if moment.traits & EPOCH != 0 && self.has_epochs {
             return number::since_epoch(moment);
+        } else if self.numbers_spell_dates {
+            return number::as_date(moment).expect("a number that is no date rules this reading out");
         }
         let mut seconds = moment.seconds;
         if moment.is_open() {

@@ -91,8 +91,21 @@ impl Moment {
     }
 
     #[inline]
+    pub fn is_time_of_day(self) -> bool {
+        self.traits & traits::TIME_OF_DAY != 0
+    }
+
+    #[inline]
     fn is_open(self) -> bool {
         self.open_date[0] != 0
+    }
+}
+
+pub fn is_written_date(text: &str) -> bool {
+    let text = text.as_bytes();
+    match number::read(text) {
+        Some(number) => number::as_date(number).is_some(),
+        None => written::read(text, None).is_some_and(Moment::has_date),
     }
 }
 
@@ -133,7 +146,8 @@ impl TimeFormat {
         match self {
             Self::Usual | Self::Ordered(_) => {
                 let order = if let Self::Ordered(order) = self { Some(*order) } else { None };
-                written::read(bytes, order).or_else(|| number::read(bytes))
+                // Given an order, digits are a date or nothing.
+                written::read(bytes, order).or_else(|| order.is_none().then(|| number::read(bytes))?)
             }
             Self::Unit(unit) => {
                 Moment::at(number::billionths(bytes)?.checked_mul(*unit)? / SECOND, traits::ZONED)
@@ -150,6 +164,8 @@ fn by_pattern(pattern: &str, text: &[u8]) -> Option<Moment> {
     } else if parts.iana_time_zone().is_some() {
         return Moment::at(parts.to_zoned_datetime().ok()?.timestamp().as_nanosecond(), traits::ZONED);
     }
+    let has_date =
+        parts.to_date().is_ok() || parts.year().is_some() || parts.month().is_some() || parts.day().is_some();
     if parts.to_date().is_err() {
         // A leap year has every day that a log without years can name.
         parts.set_year(parts.year().or(Some(2000))).ok()?;
@@ -157,7 +173,12 @@ fn by_pattern(pattern: &str, text: &[u8]) -> Option<Moment> {
         parts.set_day(parts.day().or(Some(1))).ok()?;
     }
     let instant = parts.offset().unwrap_or(Offset::UTC).to_timestamp(parts.to_datetime().ok()?).ok()?;
-    Moment::at(instant.as_nanosecond(), if parts.offset().is_some() { traits::ZONED } else { traits::LOCAL })
+    let kind = match (has_date, parts.offset()) {
+        (false, _) => traits::TIME_OF_DAY,
+        (true, Some(_)) => traits::ZONED,
+        (true, None) => traits::LOCAL,
+    };
+    Moment::at(instant.as_nanosecond(), kind)
 }
 
 #[derive(Clone)]

@@ -99,8 +99,10 @@ impl<'a> Reader<'a> {
             self.gap();
             let day = self.number(1..=2)?;
             self.add_date(year, month, day)?;
+        } else if let Some(order) = order.filter(|_| matches!(self.digits_ahead(), 6 | 8 | 14)) {
+            self.date_without_gaps(order)?;
         } else if let Some(date) = self.number(8..=8) {
-            // Alone it is a number, which sorts as the date would.
+            // Alone it is a number, and the other rows tell whether it is a date.
             self.rest.first().filter(|next| b"T _-".contains(next))?;
             self.add_date(date / 10_000, date / 100 % 100, date % 100)?;
         } else {
@@ -112,6 +114,25 @@ impl<'a> Reader<'a> {
             self.clock()?;
         }
         self.zone()
+    }
+
+    fn digits_ahead(&self) -> usize {
+        self.rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
+    }
+
+    fn date_without_gaps(&mut self, order: Order) -> Option<()> {
+        let is_year_short = self.digits_ahead() == 6;
+        let mut next = || {
+            let (&[tens, ones], rest) = self.rest.split_first_chunk()?;
+            self.rest = rest;
+            pair(tens, ones)
+        };
+        let before = if order == Order::Ymd { None } else { Some((next()?, next()?)) };
+        let year = if is_year_short { with_century(next()? as i16) as u32 } else { next()? * 100 + next()? };
+        let (first, second) = before.or_else(|| Some((next()?, next()?)))?;
+        let (month, day) = if order == Order::Dmy { (second, first) } else { (first, second) };
+        // Any other year shows that the digits are in another order.
+        (1900..2200).contains(&year).then(|| self.add_date(year, month, day))?
     }
 
     fn date_with_year_last(&mut self, order: Option<Order>) -> Option<()> {

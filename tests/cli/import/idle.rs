@@ -10,9 +10,34 @@ fn a_long_pause_ends_a_case() {
 }
 
 #[test]
-fn a_log_that_is_sorted_by_case_is_cut_at_the_same_pauses() {
-    let text = "case,act,time\nk,a,900\nj,x,1\nj,y,2\nj,z,50\n";
-    assert_eq!(import("--idle 10s", text), ["k a", "j x y", "j z"]);
+fn an_event_far_behind_the_clock_is_a_bad_record() {
+    let text = "case,act,time\nk,a,900\nj,x,1\nk,b,890\n";
+    refused("seq-import --idle 10s", text, &[":3: ", "<stdin>:2", "sort"]);
+    assert_eq!(import("--idle 10s --skip-bad 2>/dev/null", text), ["k b a"]);
+    refused(
+        "seq-import --idle 10s --skip-bad",
+        text.to_owned() + &"j,x,1\n".repeat(101),
+        &[":105: ", "<stdin>:2"],
+    );
+}
+
+#[test]
+fn pauses_between_dates_without_separators_are_measured_in_time() {
+    let text = "case,act,time\nk,a,20310101105959\nk,b,20310101110001\nk,c,20310101111002\n";
+    assert_eq!(import("--idle 10m", text), ["k a b", "k c"]);
+    assert_eq!(import("--idle 10m --time-format ymd", text), ["k a b", "k c"]);
+    refused(
+        "seq-import --idle 1h",
+        "case,act,time\nk,a,20310131\nk,b,20310132\n",
+        &[":3: ", "--time-format s"],
+    );
+    for format in ["", "--time-format %T"] {
+        refused(
+            &format!("seq-import --idle 1h {format}"),
+            "case,act,time\nk,a,23:59:50\n",
+            &[":2: ", "midnight"],
+        );
+    }
 }
 
 #[test]

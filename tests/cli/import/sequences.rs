@@ -109,3 +109,11 @@ fn one_sequence_of_a_million_symbols() {
             == expected.replacen('1', "\"1\"", 1)
     );
 }
+
+#[test]
+fn nothing_in_a_document_is_passed_over_in_silence() {
+    refused("seq-import", r#"{"s1":["a"],"s2":[["b"]],"s3":["c"]}"#, &["\"s1\"", "--field"]);
+    refused("seq-import", r#"{"s1":["a"],"s2":{"s3":["b"]}}"#, &["\"s1\"", "--field"]);
+    assert_eq!(import("", r#"{"errors":[],"data":[["a"]]}"#), ["1 a"]);
+    refused("seq-import --time t", r#"[{"id":"k","events":[{"act":"b","t":2}]}]"#, &["--time", "sort"]);
+}

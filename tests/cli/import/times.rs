@@ -111,3 +111,29 @@ fn a_date_and_a_time_of_day_may_have_a_column_each() {
     assert_eq!(import("", text), ["k a b c"]);
     assert_eq!(ok("seq-import --time date --time time", text), ok("seq-import", text));
 }
+
+#[test]
+fn a_column_of_dates_is_never_passed_over() {
+    for (date, time) in [("date", "timestamp"), ("'Order Date'", "time"), ("day", "time"), ("Datum", "ts")] {
+        let header = format!("case,act,{date},{time}").replace('\'', "");
+        let text = format!("{header}\nk,a,2031-01-01,09:00\nk,b,2031-01-02,08:00\n");
+        let options = format!("--time {date} --time {time}");
+        refused("seq-import", &text, &[":2: ", &options]);
+        assert_eq!(import(&options, &text), ["k a b"]);
+        assert_eq!(import(&format!("--time {time}"), &text), ["k b a"]);
+    }
+    refused("seq-import", "case,act,day,time\nk,a,1,09:00\n", &["--time day"]);
+}
+
+#[test]
+fn dates_without_separators_are_read_as_told() {
+    assert_eq!(order("--time-format dmy", &["31122030", "02012031", "010131", "01012031120000"]), "1342");
+    assert_eq!(order("--time-format mdy", &["12312030", "01022031 08:00", "01022031"]), "132");
+    for options in ["", "--time-format ymd"] {
+        assert_eq!(order(options, &["20310101120000", "20310102", "20310101"]), "312");
+    }
+    assert_eq!(order("", &["20310101120000", "20310102", "7"]), "321");
+    for time in ["2012031", "20111201", "3112301200"] {
+        refused("seq-import --time-format dmy", table(&[time]), &[":2: ", "--time-format"]);
+    }
+}
