@@ -192,6 +192,28 @@ impl<A: Arena> Interner<A> {
     }
 }
 
+impl Alphabet {
+    /// Like [`Interner::intern`] for each name, adding the numbers to `ids`. For names that are spread over a
+    /// large alphabet the time goes to cache misses, and these overlap when each step has a loop of its own.
+    pub fn intern_all<'a>(&mut self, names: impl Iterator<Item = &'a str> + Clone, ids: &mut Vec<SymbolId>) {
+        let start = ids.len();
+        ids.extend(names.clone().map(|name| <String as Arena>::hash(&self.state, name) as u32));
+        let guesses = &mut ids[start..];
+        for guess in guesses.iter_mut() {
+            let hash = *guess;
+            *guess = self.table.find(spread(hash), |entry| entry.hash == hash).map_or(0, |entry| entry.id);
+        }
+        let first_byte =
+            |&id: &SymbolId| self.arena.as_bytes().get(self.bounds[id as usize]).copied().unwrap_or(0);
+        std::hint::black_box(guesses.iter().map(first_byte).fold(0, |all, byte| all ^ byte));
+        for (guess, name) in guesses.iter_mut().zip(names) {
+            if self.is_empty() || !self.arena.holds_at(span(&self.bounds, *guess), name) {
+                *guess = self.intern(name);
+            }
+        }
+    }
+}
+
 #[inline]
 fn span(bounds: &[usize], id: u32) -> Range<usize> {
     bounds[id as usize]..bounds[id as usize + 1]

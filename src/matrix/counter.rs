@@ -7,7 +7,9 @@ use std::hash::BuildHasher;
 use std::hint::select_unpredictable;
 
 use foldhash::fast::RandomState;
+use rayon::prelude::*;
 
+use super::named::NamedCells;
 use super::{Cell, Matrix};
 use crate::error::{Result, add_counts};
 use crate::sort::sort_by;
@@ -22,6 +24,8 @@ const VACANT: Cell = Cell { symbol: EDGE, left: EDGE, right: EDGE, count: 0 };
 
 pub struct Counter {
     alphabet: Alphabet,
+    ids: Vec<SymbolId>,
+    named: NamedCells,
     batch: Vec<Cell>,
     slots: Vec<Cell>,
     hasher: RandomState,
@@ -35,6 +39,8 @@ impl Default for Counter {
     fn default() -> Self {
         Self {
             alphabet: Alphabet::default(),
+            ids: Vec::new(),
+            named: NamedCells::default(),
             batch: Vec::with_capacity(BATCH),
             slots: vec![VACANT; FEWEST_SLOTS],
             hasher: RandomState::default(),
@@ -53,15 +59,29 @@ impl Counter {
         symbols: impl IntoIterator<Item = &'a str>,
         copies: u64,
     ) -> Result<Option<SymbolId>> {
-        let mut symbols = symbols.into_iter();
-        let first = symbols.next().map(|name| self.alphabet.intern(name));
-        let (mut left, mut symbol) = (EDGE, first.unwrap_or(EDGE));
-        while symbol != EDGE {
-            let right = symbols.next().map_or(EDGE, |name| self.alphabet.intern(name));
+        let mut ids = std::mem::take(&mut self.ids);
+        ids.clear();
+        ids.extend(symbols.into_iter().map(|name| self.intern(name)));
+        self.add_interned(&ids, copies)?;
+        self.ids = ids;
+        Ok(self.ids.first().copied())
+    }
+
+    #[inline]
+    pub fn intern(&mut self, name: &str) -> SymbolId {
+        self.alphabet.intern(name)
+    }
+
+    /// Like [`Counter::add_sequence`], for numbers from [`Counter::intern`].
+    #[inline]
+    pub fn add_interned(&mut self, symbols: &[SymbolId], copies: u64) -> Result<()> {
+        let mut left = EDGE;
+        for (index, &symbol) in symbols.iter().enumerate() {
+            let right = symbols.get(index + 1).copied().unwrap_or(EDGE);
             self.add(Cell { symbol, left, right, count: copies })?;
-            (left, symbol) = (symbol, right);
+            left = symbol;
         }
-        Ok(first)
+        Ok(())
     }
 
     #[inline]
@@ -72,9 +92,19 @@ impl Counter {
         right: Option<&str>,
         count: u64,
     ) -> Result<()> {
-        let mut intern = |name: Option<&str>| name.map_or(EDGE, |name| self.alphabet.intern(name));
-        let cell = Cell { symbol: intern(Some(symbol)), left: intern(left), right: intern(right), count };
-        self.add(cell)
+        self.total = add_counts(self.total, count)?;
+        self.named.push([Some(symbol), left, right], count);
+        if self.named.len() == BATCH {
+            self.add_named();
+        }
+        Ok(())
+    }
+
+    /// The cells of a sorted matrix do not recur, and are best left in their order.
+    fn add_named(&mut self) {
+        let cells = if self.named.is_unsorted { &mut self.batch } else { &mut self.evicted };
+        self.named.drain_into(&mut self.alphabet, cells);
+        self.count_batch();
     }
 
     pub fn finish(self) -> Matrix {
@@ -85,28 +115,43 @@ impl Counter {
     /// matrix's number for each of its symbols.
     pub fn merge(mut counters: Vec<Self>) -> Result<(Matrix, Vec<Vec<SymbolId>>)> {
         counters.iter().try_fold(0, |total, counter| add_counts(total, counter.total))?;
+        counters.iter_mut().for_each(Self::add_named);
         let alphabets = counters.iter_mut().map(|counter| std::mem::take(&mut counter.alphabet)).collect();
         let (alphabet, numbers) = Alphabet::union(alphabets);
-        let mut cells = Vec::new();
-        for (counter, numbers) in counters.into_iter().zip(&numbers) {
-            let mut part = counter.evicted;
-            part.extend(counter.slots.into_iter().chain(counter.batch).filter(|cell| cell.count > 0));
-            for cell in &mut part {
-                for id in [&mut cell.symbol, &mut cell.left, &mut cell.right] {
-                    *id = numbers.get(*id as usize).copied().unwrap_or(EDGE);
-                }
-            }
-            if cells.is_empty() {
-                cells = part;
-            } else {
-                cells.reserve_exact(part.len());
-                cells.extend(part);
-            }
+        let is_large = counters.iter().any(|counter| counter.evicted.len() > MOST_SLOTS);
+        let renumber = |(counter, numbers): (Self, &Vec<SymbolId>)| counter.into_cells(numbers);
+        let parts: Vec<Vec<Cell>> = if is_large {
+            counters.into_par_iter().zip(&numbers).map(renumber).collect()
+        } else {
+            counters.into_iter().zip(&numbers).map(renumber).collect()
+        };
+        let are_sorted = parts.iter().all(|part| part.is_sorted_by_key(place));
+        let join = |mut cells: Vec<Cell>, part: Vec<Cell>| {
+            cells.reserve_exact(part.len());
+            cells.extend(part);
+            cells
+        };
+        let mut cells = parts.into_iter().reduce(join).unwrap_or_default();
+        if are_sorted {
+            // The stable sort only merges what is in order already.
+            cells.sort_by_key(place);
+        } else {
+            sort_by(&mut cells, |a, b| place(a).cmp(&place(b)));
         }
-        sort_by(&mut cells, |a, b| place(a).cmp(&place(b)));
         sum_neighbours(&mut cells);
         cells.shrink_to_fit();
         Ok((Matrix { alphabet, cells }, numbers))
+    }
+
+    fn into_cells(self, numbers: &[SymbolId]) -> Vec<Cell> {
+        let mut cells = self.evicted;
+        cells.extend(self.slots.into_iter().filter(|cell| cell.count > 0));
+        for cell in &mut cells {
+            for id in [&mut cell.symbol, &mut cell.left, &mut cell.right] {
+                *id = numbers.get(*id as usize).copied().unwrap_or(EDGE);
+            }
+        }
+        cells
     }
 
     #[inline(always)]

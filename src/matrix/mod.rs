@@ -1,6 +1,7 @@
 //! The sparse matrix of symbols by their contexts.
 
 mod counter;
+mod named;
 
 pub use counter::Counter;
 

@@ -44,8 +44,10 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize) -> Result<(
     layout.to_stdout(|output| {
         write_batches(matrix.cells(), threads, output, |cells, out| {
             // Fetched in loops of their own, the names' cache misses overlap.
-            let names: Vec<_> =
-                cells.iter().map(|cell| [cell.symbol, cell.left, cell.right].map(spelled)).collect();
+            let names: Vec<_> = cells
+                .iter()
+                .map(|cell| [spelled(cell.symbol), spelled(cell.left), spelled(cell.right)])
+                .collect();
             std::hint::black_box(
                 names.iter().flatten().fold(0, |all, name| all ^ name.first().unwrap_or(&0)),
             );

@@ -27,11 +27,17 @@ impl<'a> From<Option<&'a str>> for Value<'a> {
 
 impl<'a> Value<'a> {
     /// The text by which ids and keys compare, or `None` for null.
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> Option<Cow<'a, str>> {
         match self {
-            Self::Null => None,
             Self::Text(text) => Some(text.into()),
+            _ => self.other_text(),
+        }
+    }
+
+    fn other_text(self) -> Option<Cow<'a, str>> {
+        match self {
+            Self::Null => None,
             Self::Json(json) if json.starts_with('"') => {
                 Some(serde_json::from_str(json).map_or(json.into(), Cow::Owned))
             }
@@ -171,7 +177,7 @@ impl<'a> Field<'a> {
 pub struct Record<'a>(pub &'a [Field<'a>]);
 
 impl<'a> Record<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn get(self, name: &str) -> Option<Value<'a>> {
         self.0.iter().find(|field| field.name == name).map(|field| field.value)
     }
@@ -183,7 +189,7 @@ impl<'a> Record<'a> {
     }
 
     /// A field that must be there, and hold a symbol or null.
-    #[inline]
+    #[inline(always)]
     pub fn symbol_or_null(self, name: &str) -> Result<Option<Cow<'a, str>>> {
         match self.get(name).ok_or_else(|| self.lacks(name, "add it"))? {
             Value::Json(json) if json.starts_with(['[', '{']) => {
@@ -193,7 +199,7 @@ impl<'a> Record<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn symbol(self, name: &str) -> Result<Cow<'a, str>> {
         self.symbol_or_null(name)?
             .ok_or_else(|| Error::bad_record(format_args!("{name} is empty; give it a value")))

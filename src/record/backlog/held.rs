@@ -1,4 +1,4 @@
-//! One sequence as it is held back: the bytes that will be written, with a gap for the label.
+//! One sequence as it is held back: the line that will be written, with a gap for the label.
 //!
 //! Logs repeat themselves, so what follows the id is stored once for all the records that share it.
 
@@ -77,33 +77,56 @@ impl Holder {
         &mut self,
         writer: &SequenceWriter,
         sequence: &Sequence,
-        key: u32,
+        key: impl FnOnce(Option<u32>) -> Result<u32>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
-        let frame = writer.frame(sequence, &mut self.scratch)?;
         out.extend_from_slice(&[0; Tag::SIZE]);
-        let (start, mut gap) = (out.len(), 0);
-        frame.write_around(std::slice::from_ref(&(0..sequence.symbols.len())), out, |out| {
-            gap = out.len() - start;
-            Ok(())
-        })?;
-        let head = frame.head_length();
-        let ending = self.share(&out[start + head..]);
-        if ending != UNSHARED {
-            out.truncate(start + head);
-            gap -= head;
-        }
+        let start = out.len();
+        let parts = writer.verbatim_json(sequence);
+        let (ending, gap) = match parts.and_then(|(head, rest)| Some((head, rest, self.endings.id(rest)?))) {
+            // What reads like an ending that was written before is that ending.
+            Some((head, rest, ending)) => {
+                out.extend_from_slice(head);
+                (ending as u16, rest.len() - "}".len())
+            }
+            None => self.write_anew(writer, sequence, parts.is_none(), out)?,
+        };
+        let key = key((ending != UNSHARED).then_some(ending.into()))?;
         let length = u32::try_from(out.len() - start).expect("the limit on lines keeps a record under 4 GiB");
         Tag { worker: self.worker, ending, key, gap: gap as u32, length }
             .write(&mut out[start - Tag::SIZE..]);
         Ok(())
     }
 
+    /// Returns the ending and the gap.
     #[inline]
-    fn share(&mut self, ending: &[u8]) -> u16 {
+    fn write_anew(
+        &mut self,
+        writer: &SequenceWriter,
+        sequence: &Sequence,
+        may_be_known: bool,
+        out: &mut Vec<u8>,
+    ) -> Result<(u16, usize)> {
+        let frame = writer.frame(sequence, &mut self.scratch)?;
+        let (start, head, mut gap) = (out.len(), frame.head_length(), 0);
+        frame.write_around(std::slice::from_ref(&(0..sequence.symbols.len())), out, |out| {
+            gap = out.len() - start;
+            Ok(())
+        })?;
+        out.pop();
+        let ending = self.share(&out[start + head..], may_be_known);
+        if ending == UNSHARED {
+            return Ok((ending, gap));
+        }
+        out.truncate(start + head);
+        Ok((ending, gap - head))
+    }
+
+    #[inline]
+    fn share(&mut self, ending: &[u8], may_be_known: bool) -> u16 {
         let known = self.endings.len();
         if known == MOST_ENDINGS || self.endings_bytes + ending.len() > ENDINGS_BYTES {
-            return self.endings.id(ending).map_or(UNSHARED, |id| id as u16);
+            return may_be_known.then(|| self.endings.id(ending)).flatten().map_or(UNSHARED, |id| id as u16);
         }
         let id = self.endings.intern(ending);
         self.endings_bytes += if self.endings.len() > known { ending.len() } else { 0 };

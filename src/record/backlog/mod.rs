@@ -60,16 +60,17 @@ pub struct Backlog {
 impl Backlog {
     /// Reads all sequences. `writer` adds one field, the label. Each worker gives each of its sequences
     /// a key of its own choosing, and its state comes back so that the keys can be given labels.
+    /// `key` may also be told a small number, which that worker gives only to sequences with the same symbols.
     pub fn hold<S: Send + Default>(
         reader: Reader,
         writer: &SequenceWriter,
         budget: usize,
-        key: impl Fn(&mut S, &Sequence) -> Result<u32> + Sync,
+        key: impl Fn(&mut S, &Sequence, Option<u32>) -> Result<u32> + Sync,
     ) -> Result<(Self, Vec<S>)> {
         let mut spool = Spool::new(budget);
         let start = |worker| (S::default(), Holder::new(worker));
         let states = reader.map_sequences(&mut spool, start, |(state, holder), sequence, out| {
-            holder.hold(writer, sequence, key(state, sequence)?, &mut out.bytes)?;
+            holder.hold(writer, sequence, |variant| key(state, sequence, variant), &mut out.bytes)?;
             out.end_record()
         })?;
         let (states, endings) = states.into_iter().map(|(state, holder)| (state, holder.endings)).unzip();
@@ -205,6 +206,7 @@ impl<'a> Cursor<'a> {
             out.bytes.extend_from_slice(before);
             out.bytes.extend_from_slice(labels.spelled(label));
             out.bytes.extend_from_slice(after);
+            out.bytes.push(b'\n');
             out.end_record()?;
             self.at += tag.extent();
         }
