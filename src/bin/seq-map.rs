@@ -1,6 +1,6 @@
 //! `tr` for sequences.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use seqgram::cli::{Args, Flag, Tool, shared};
 use seqgram::record::members::Members;
@@ -73,12 +73,15 @@ fn symbols(args: &Args, flag: &Flag) -> Result<Alphabet> {
 }
 
 fn members(args: &Args, flag: &Flag) -> Result<Option<Members>> {
-    let Some(path) = args.path(flag) else { return Ok(None) };
-    let stdin = Path::new("-");
-    if path == stdin && (args.operands.is_empty() || args.operands.iter().any(|operand| operand == stdin)) {
+    let paths = args.paths(flag);
+    if paths.is_empty() {
+        return Ok(None);
+    }
+    let has_stdin = |paths: &[PathBuf]| paths.iter().any(|path| path.as_os_str() == "-");
+    if has_stdin(&paths) && (args.operands.is_empty() || has_stdin(&args.operands)) {
         return Err(Error::new(
             "members and sequences cannot both come from standard input; put one in a file",
         ));
     }
-    Members::read(&path).map(Some)
+    Members::read(&paths).map(Some)
 }

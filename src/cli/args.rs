@@ -75,9 +75,13 @@ impl Args {
         Ok(self.optional::<AtLeast<1>>(flag)?.map(|number| usize::try_from(number.0).unwrap_or(usize::MAX)))
     }
 
-    /// Unlike other values, a path need not be UTF-8.
     pub fn path(&self, flag: &Flag) -> Option<PathBuf> {
-        self.raw(flag).last().map(PathBuf::from)
+        self.paths(flag).pop()
+    }
+
+    /// Unlike other values, a path need not be UTF-8.
+    pub fn paths(&self, flag: &Flag) -> Vec<PathBuf> {
+        self.raw(flag).map(PathBuf::from).collect()
     }
 
     /// Fails if more than one of the flags was given.

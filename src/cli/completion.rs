@@ -12,13 +12,14 @@ pub fn bash(tool: &Tool) -> String {
     let names: Vec<String> = tool.all_flags().flat_map(Flag::spellings).collect();
     format!(
         r#"{function}() {{
-    local words
-    case $3 in
+    local words flag=$3
+    [[ $flag == = ]] && flag=${{COMP_WORDS[COMP_CWORD - 2]}}
+    case $flag in
 {values}        *) [[ $2 == -* ]] || return 0; words='{names}' ;;
     esac
     local IFS=$' \n'
     # shellcheck disable=SC2207
-    COMPREPLY=($(compgen -W "$words" -- "$2"))
+    COMPREPLY=($(compgen -P "${{2%"${{2##*,}}"}}" -W "$words" -- "${{2##*,}}"))
 }}
 complete -o default -F {function} {tool}
 "#,

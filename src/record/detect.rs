@@ -1,6 +1,6 @@
 //! Telling an input's format from its start, and refusing what would be misread.
 
-use super::tsv::Header;
+use super::tsv::{FIRST_COLUMNS, Header};
 use super::{Format, json, usual};
 use crate::error::{Error, Result, excerpt};
 
@@ -137,10 +137,17 @@ impl Detector {
 fn foreign(line: &str, field: &str) -> Option<String> {
     let columns: Vec<&str> =
         line.trim_end().split('\t').map(|column| column.trim_matches(['"', ' '])).collect();
-    let (first, last) = (columns[0], columns[columns.len() - 1]);
-    let is = |column: &str, name: &str| column.eq_ignore_ascii_case(name);
-    let is_bare_header = (is(first.trim_start_matches('#'), "id") && is(last, field))
-        || ["symbol\tleft\tright", "symbol\tcluster"].iter().any(|names| line.starts_with(names));
+    // `cut` and spreadsheets take the # away, or the columns that tell the kind.
+    let is_bare_header = columns.last() == Some(&field)
+        || (columns[0].eq_ignore_ascii_case("id") && columns[columns.len() - 1].eq_ignore_ascii_case(field))
+        || ["symbol\tleft\tright", "symbol\tcluster", "left\tright\tcount"]
+            .iter()
+            .any(|names| line.starts_with(names));
+    let is_marked = |column: &&str| {
+        column
+            .strip_prefix('#')
+            .is_some_and(|name| FIRST_COLUMNS.iter().any(|first| first.eq_ignore_ascii_case(name)))
+    };
     Some(if line.contains('\0') {
         "this is not UTF-8 text; unpack it, export it as text, or name its encoding with seq-import --encoding".into()
     } else if line.contains('\r') {
@@ -148,12 +155,11 @@ fn foreign(line: &str, field: &str) -> Option<String> {
     } else if line.starts_with("<?xml") || line.starts_with("<log ") || line.starts_with("<log>") {
         "this is XML; read an XES log with seq-import".into()
     } else if is_bare_header {
-        format!("this looks like a header; begin it with # and leave out any quotes. {OR_TSV}")
-    } else if columns.len() > 1
-        && (is(first, "#id") || line.starts_with("#group\t") || line.starts_with("#cluster\t"))
-    {
+        format!("this looks like a header; begin it with # and leave out any quotes, or remove it. {OR_TSV}")
+    } else if columns.iter().any(is_marked) {
         format!(
-            "the header does not end in {}; name the symbols' column with --field. {OR_TSV}",
+            "this header fits no kind of record in seqgram(5). It must begin with #, and for sequences end in {} \
+             or the name that --field gives; move other columns before that",
             excerpt(field)
         )
     } else {

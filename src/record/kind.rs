@@ -50,10 +50,14 @@ impl Kind {
     pub fn instead_of(self, wanted: Self) -> Error {
         let advice = match (self, wanted) {
             (Self::Sequence, Self::Cell) => "put seq-matrix in between",
-            (Self::Sequence, Self::Member) => "put seq-cluster --members in between",
+            (Self::Sequence, Self::Member) => {
+                "put seq-cluster --members in between, or begin a list of your own with the TSV header #symbol cluster"
+            }
             (Self::Sequence, Self::Grammar) => "put seq-infer in between",
             (Self::Cell, Self::Member) => "put seq-cluster in between",
-            (Self::Cell, _) => "cells go to seq-matrix or seq-cluster, so leave out the step that made them",
+            (Self::Cell, _) => {
+                "only seq-matrix and seq-cluster take cells, and never mixed with other records; leave out the step that made them"
+            }
             (Self::Member, _) => "to label sequences with members, use seq-map --clusters MEMBERS",
             (Self::Grammar, _) => "to check sequences against grammars, use seq-match GRAMMARS",
             (Self::Merge, _) => "to draw merges, use seq-report",

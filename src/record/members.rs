@@ -1,8 +1,8 @@
 //! Saved members, as a look-up from symbol to cluster.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use super::{Kind, Reader};
+use super::{Kind, ReadOptions, Reader};
 use crate::error::{Error, Result, excerpt};
 use crate::symbol::{Alphabet, SymbolId};
 
@@ -13,10 +13,10 @@ pub struct Members {
 }
 
 impl Members {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(paths: &[PathBuf]) -> Result<Self> {
         let (mut symbols, mut clusters, mut cluster_of) =
             (Alphabet::default(), Alphabet::default(), Vec::new());
-        Reader::of_file(path)?.each_record(Kind::Member, |member| {
+        Reader::open(paths, ReadOptions::default())?.each_record(Kind::Member, |member| {
             let name = member.symbol("symbol")?;
             let cluster = clusters.intern(&member.symbol("cluster")?);
             match cluster_of.get(symbols.intern(&name) as usize) {

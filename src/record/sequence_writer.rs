@@ -11,6 +11,9 @@ use super::{Format, Layout, Sequence, Value};
 use crate::error::{Error, Result, excerpt};
 use crate::stream::sink::Outlet;
 
+const BEFORE_ID: &[u8] = b"{\"id\":";
+const AFTER_ID: &[u8] = b",\"seq\":[";
+
 pub struct SequenceWriter {
     layout: Layout,
     /// The carried fields that have a column, with its place among them.
@@ -71,6 +74,23 @@ impl SequenceWriter {
         Ok(Frame { writer: self, head, tail, symbols })
     }
 
+    /// The line of a sequence that was just read, cut before its symbols, if it begins as it would be written.
+    #[inline]
+    pub(super) fn verbatim_json<'a>(&self, sequence: &Sequence<'a>) -> Option<(&'a [u8], &'a [u8])> {
+        let symbols = sequence.symbols;
+        let id_length = match sequence.id {
+            _ if self.layout.format() != Format::Jsonl || symbols.verbatim != Some(Format::Jsonl) => {
+                return None;
+            }
+            Value::Json(json) => json.len(),
+            Value::Text(text) => text.len() + 2,
+            _ => return None,
+        };
+        let (head, rest) = symbols.text.as_bytes().split_at(symbols.spans.first()?.start as usize - 1);
+        let between = head.strip_prefix(BEFORE_ID)?.strip_suffix(AFTER_ID)?;
+        (between.len() == id_length).then_some((head, rest))
+    }
+
     /// The added fields as they stand in a record.
     #[inline]
     pub fn write_added(&self, values: &[Value], out: &mut Vec<u8>) -> Result<()> {
@@ -87,9 +107,9 @@ impl SequenceWriter {
     /// Writes what precedes the symbols and what follows them, and returns the length of the former.
     #[inline]
     fn around_json(&self, sequence: &Sequence, out: &mut Vec<u8>) -> usize {
-        out.extend_from_slice(b"{\"id\":");
+        out.extend_from_slice(BEFORE_ID);
         sequence.id.write_json(out);
-        out.extend_from_slice(b",\"seq\":[");
+        out.extend_from_slice(AFTER_ID);
         let head_length = out.len();
         out.push(b']');
         for field in sequence.fields.0.iter().filter(|field| !is_replaced(&field.name, &self.added)) {
@@ -120,8 +140,8 @@ impl SequenceWriter {
             }
         }
         sequence.id.write(format, out)?;
-        if out.trim_ascii().is_empty() {
-            return Err(not_for_tsv("an empty id"));
+        if format == Format::Tsv && matches!(out.trim_ascii(), b"" | b"#id") {
+            return Err(not_for_tsv("an empty id, or one that reads as the header"));
         }
         for index in field_of_column.iter() {
             out.push(b'\t');

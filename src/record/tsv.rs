@@ -7,7 +7,7 @@ use crate::error::{Error, Result, excerpt};
 /// The columns that hold numbers. All others are text.
 const COUNTS: [&str; 2] = ["count", "support"];
 /// How the headers that the tools write begin.
-const FIRST_COLUMNS: [&str; 4] = ["id", "symbol", "group", "cluster"];
+pub const FIRST_COLUMNS: [&str; 4] = ["id", "symbol", "group", "cluster"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {

@@ -71,7 +71,10 @@ pub fn group(tallies: Vec<Tally>, min_size: u64, drop_small: bool) -> Result<Gro
 
     let (large, mut small): (Vec<usize>, Vec<usize>) =
         (NAMED_SLOTS..sizes.len()).partition(|&slot| sizes[slot] >= min_size);
-    small.push(UNKNOWN_SLOT);
+    if drop_small {
+        small.clear();
+    }
+    small.extend((!drop_small || sizes[UNKNOWN_SLOT] >= min_size).then_some(UNKNOWN_SLOT));
     let name = |slot| escaped(names.get((slot - NAMED_SLOTS) as u32));
     let mut large: Vec<_> = large.into_iter().map(|slot| (Reverse(sizes[slot]), name(slot), slot)).collect();
     large.sort_unstable();
@@ -86,9 +89,7 @@ pub fn group(tallies: Vec<Tally>, min_size: u64, drop_small: bool) -> Result<Gro
         Ok(())
     };
     large.into_iter().try_for_each(|(_, name, slot)| add(name, &[slot]))?;
-    if !drop_small {
-        add(REST.to_owned(), &small)?;
-    }
+    add(REST.to_owned(), &small)?;
     add(EMPTY.to_owned(), &[EMPTY_SLOT])?;
     places.iter_mut().flatten().for_each(|slot| *slot = place_of_slot[*slot as usize]);
     Ok(Grouping { groups, places })

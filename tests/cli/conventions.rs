@@ -63,6 +63,7 @@ fn bash_completes_flags_and_their_values() {
         };
         assert_eq!(complete("--vers", &tool), "--version\n");
         assert_eq!(complete("fi", "--generate"), "fish\n");
+        assert_eq!(complete("zsh,fi", "--generate"), "zsh,fish\n");
     }
 }
 

@@ -32,3 +32,10 @@ fn members_must_be_members() {
     refused("cat >m; seq-map --rewrite m m", seqs(&["a"]), &["m:1: got sequences", "seq-cluster"]);
     refused("seq-map --rewrite -", "", &["standard input"]);
 }
+
+#[test]
+fn several_files_of_members_all_apply() {
+    let command =
+        "printf '#symbol\\tcluster\\nsend\\twrite\\n' >more; seq-map --rewrite members --rewrite more";
+    assert_eq!(fields(&with_members().ok(command, seqs(&["recv send"])), "seq"), ["read write"]);
+}

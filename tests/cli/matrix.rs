@@ -85,3 +85,9 @@ fn only_the_rows_of_first_symbols_can_be_kept() {
     let output = ok("seq-matrix -m 1 --only-first", seqs(&["a b", "c a"]));
     assert_eq!(fields(&output, "symbol left"), ["a null", "a c", "c null"]);
 }
+
+#[test]
+fn the_grid_tells_symbols_from_the_edges() {
+    let table = ok("seq-matrix -m 1 --to table", seqs(&["^ a", "a"]));
+    assert!(table.contains(r#""^" _ $"#) && table.contains(" ^ _ $"), "{table}");
+}

@@ -54,6 +54,8 @@ fn the_key_is_chosen() {
     assert_eq!(groups("--by-first"), ["b b", "b b", "a a"]);
     assert_eq!(groups("--by k"), ["1 a", "1 b", "__rest__ b"]);
     assert_eq!(groups("--by id"), ["x a", "x b", "y b"]);
+    assert_eq!(groups("--by k --drop-small"), groups("--by k"));
+    refused("seq-split --by seq", input, &["--by-first"]);
     refused("seq-split --by key", input, &[":1: ", "\"key\"", "\"cluster\", \"k\""]);
 }
 
@@ -127,4 +129,19 @@ fn a_run_that_fails_or_is_ended_leaves_nothing() {
         until compgen -G '.seq-split-partial-*' >/dev/null; do sleep 0.01; done; kill $!; wait $!";
     assert_eq!(shell.run(ended, "").status, Some(143));
     assert_eq!(shell.ok("ls -A", ""), "");
+}
+
+#[test]
+fn records_that_end_alike_keep_what_sets_them_apart() {
+    let input = r#"{"id":1,"seq":["a"],"k":1}
+{"id":"x","seq":["a"],"k":1}
+{"id":3,"j":2,"seq":["a"],"k":1}
+{"id": 4,"seq":["a"],"k":1}
+{"id":5,"seq":["a"],"group":"old","k":1}
+{"id":6,"seq":["a"],"count":3}
+{"id":7,"seq":["a"],"count":3}
+{"seq":["a"],"k":1}"#;
+    let wanted = ok("sed 's/\"group\":\"old\",//' | seq-map | sed 's/}$/,\"group\":\"a\"}/'", input);
+    assert_eq!(ok("seq-split -j 1", input), wanted);
+    assert_eq!(fields(&ok("seq-cluster -j 1", input), "cluster"), ["a"; 8]);
 }

@@ -17,6 +17,7 @@ fn what_tsv_cannot_hold_is_an_error() {
         r#"["a\r"]"#,
         r#"[""]"#,
         r#"{"seq":[],"id":""}"#,
+        r##"{"seq":["seq"],"id":"#id"}"##,
         r#"{"seq":["a"],"k":"\t"}"#,
         r#"{"seq":["a"],"k":1,"k":2}"#,
         r#"{"seq":["a"],"late":1}"#,

@@ -32,9 +32,14 @@ pub fn write_table(matrix: &Matrix) -> Result<()> {
     let (contexts, place) = contexts(matrix);
     let shown = contexts.len().min(MOST_COLUMNS);
     let mut names = vec!["symbol".to_owned(), "total".to_owned()];
-    names.extend(contexts[..shown].iter().map(|&(left, right)| {
-        format!("{} _ {}", matrix.neighbour(left).unwrap_or("^"), matrix.neighbour(right).unwrap_or("$"))
-    }));
+    let name = |id, edge: &str| match matrix.neighbour(id) {
+        None => edge.to_owned(),
+        Some(name) if ["^", "$", "_", ""].contains(&name) || name.contains([' ', '"']) => format!("{name:?}"),
+        Some(name) => name.to_owned(),
+    };
+    names.extend(
+        contexts[..shown].iter().map(|&(left, right)| format!("{} _ {}", name(left, "^"), name(right, "$"))),
+    );
     names.extend((contexts.len() > shown).then(|| format!("{} others", contexts.len() - shown)));
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     write_records(Format::Table, &names, |out| {

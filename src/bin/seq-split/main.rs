@@ -5,12 +5,12 @@ mod summary;
 
 use std::borrow::Cow;
 
-use seqgram::Result;
 use seqgram::cli::{Args, Flag, Tool, shared};
 use seqgram::record::backlog::{Backlog, Labels};
 use seqgram::record::{Sequence, SequenceWriter, Value};
 use seqgram::split::{self, Grouping, Key, Tally};
 use seqgram::stream::sink::Outlet;
+use seqgram::{Error, Result};
 
 use folder::Folder;
 
@@ -21,7 +21,7 @@ const MIN_SIZE: Flag =
     Flag::value("min-size", "N", "Put the groups of fewer than N sequences together into __rest__.")
         .short('m')
         .default("2");
-const DROP_SMALL: Flag = Flag::switch("drop-small", "Leave out __rest__.");
+const DROP_SMALL: Flag = Flag::switch("drop-small", "Leave out the groups under --min-size.");
 const SUMMARY: Flag = Flag::switch(
     "summary",
     "Write one record for each group instead: its size, its distinct ids and its first symbols.",
@@ -60,7 +60,7 @@ fn run(args: &Args) -> Result<()> {
 
     let writer = SequenceWriter::new(format, reader.field_names(), &["group"])?;
     let (mut backlog, tallies) =
-        Backlog::hold(reader, &writer, budget, |tally, sequence| rule.count(tally, sequence))?;
+        Backlog::hold(reader, &writer, budget, |tally, sequence, _| rule.count(tally, sequence))?;
     let Grouping { groups, places } = rule.group(tallies)?;
     let labels = Labels::new(&writer, places, groups.iter().map(|group| Value::Text(&group.name)))?;
     let mut sorted = backlog.by_label(&labels)?;
@@ -89,7 +89,12 @@ struct Rule {
 
 impl Rule {
     fn new(args: &Args) -> Result<Self> {
-        let by = match args.optional(&BY)? {
+        let by = match args.optional::<String>(&BY)? {
+            Some(field) if field == args.get::<String>(&shared::FIELD)? => {
+                return Err(Error::new(
+                    "--by cannot name the symbols; use --by-first, or seq-decompose -s whole --count",
+                ));
+            }
             Some(field) => By::Field(field),
             None if args.has(&BY_FIRST) => By::First,
             None => By::ClusterOrFirst,
