@@ -26,6 +26,8 @@ pub trait Arena: Default + Sync {
     fn append(&mut self, value: &Self::Value) -> usize;
     fn slice(&self, range: Range<usize>) -> &Self::Value;
     fn holds_at(&self, range: Range<usize>, value: &Self::Value) -> bool;
+    /// Reads the item at `index`, if there is one, to bring it into the cache.
+    fn touch(&self, index: usize) -> u128;
     fn hash(state: &RandomState, value: &Self::Value) -> u64;
     /// The start of a value as a number that sorts as the value does, unless it ties.
     fn prefix(value: &Self::Value) -> u128;
@@ -46,7 +48,12 @@ impl Arena for String {
 
     #[inline]
     fn holds_at(&self, range: Range<usize>, value: &str) -> bool {
-        self.as_bytes()[range] == *value.as_bytes()
+        same_bytes(&self.as_bytes()[range], value.as_bytes())
+    }
+
+    #[inline]
+    fn touch(&self, index: usize) -> u128 {
+        self.as_bytes().get(index).map_or(0, |&byte| byte.into())
     }
 
     #[inline]
@@ -77,6 +84,11 @@ impl<T: Copy + Ord + Hash + Sync + Into<u128>> Arena for Vec<T> {
     #[inline]
     fn holds_at(&self, range: Range<usize>, value: &[T]) -> bool {
         self[range] == *value
+    }
+
+    #[inline]
+    fn touch(&self, index: usize) -> u128 {
+        self.get(index).map_or(0, |&item| item.into())
     }
 
     #[inline]
@@ -176,7 +188,7 @@ impl<A: Arena> Interner<A> {
         (sorted, numbers)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, hash: u32, value: &A::Value) -> Option<u32> {
         let holds_value = |entry: &Entry| self.arena.holds_at(span(&self.bounds, entry.id), value);
         self.table.find(spread(hash), holds_value).map(|entry| entry.id)
@@ -192,26 +204,45 @@ impl<A: Arena> Interner<A> {
     }
 }
 
-impl Alphabet {
-    /// Like [`Interner::intern`] for each name, adding the numbers to `ids`. For names that are spread over a
-    /// large alphabet the time goes to cache misses, and these overlap when each step has a loop of its own.
-    pub fn intern_all<'a>(&mut self, names: impl Iterator<Item = &'a str> + Clone, ids: &mut Vec<SymbolId>) {
+impl<A: Arena> Interner<A> {
+    /// Like [`Interner::intern`] for each value, adding the numbers to `ids`. For values that are spread over a
+    /// large table the time goes to cache misses, and these overlap when each step has a loop of its own.
+    pub fn intern_all<'a>(&mut self, values: impl Iterator<Item = &'a A::Value> + Clone, ids: &mut Vec<u32>)
+    where
+        A::Value: 'a,
+    {
         let start = ids.len();
-        ids.extend(names.clone().map(|name| <String as Arena>::hash(&self.state, name) as u32));
+        ids.extend(values.clone().map(|value| A::hash(&self.state, value) as u32));
         let guesses = &mut ids[start..];
         for guess in guesses.iter_mut() {
             let hash = *guess;
             *guess = self.table.find(spread(hash), |entry| entry.hash == hash).map_or(0, |entry| entry.id);
         }
-        let first_byte =
-            |&id: &SymbolId| self.arena.as_bytes().get(self.bounds[id as usize]).copied().unwrap_or(0);
-        std::hint::black_box(guesses.iter().map(first_byte).fold(0, |all, byte| all ^ byte));
-        for (guess, name) in guesses.iter_mut().zip(names) {
-            if self.is_empty() || !self.arena.holds_at(span(&self.bounds, *guess), name) {
-                *guess = self.intern(name);
+        std::hint::black_box(
+            guesses.iter().fold(0, |all, &id| all ^ self.arena.touch(self.bounds[id as usize])),
+        );
+        for (guess, value) in guesses.iter_mut().zip(values) {
+            if self.is_empty() || !self.arena.holds_at(span(&self.bounds, *guess), value) {
+                *guess = self.intern(value);
             }
         }
     }
+}
+
+/// For the few bytes of a symbol, a call to `memcmp` costs more than the comparison.
+#[inline(always)]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn same_ends<const SIZE: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<SIZE>() == b.first_chunk()) & (a.last_chunk::<SIZE>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            1..4 => (a[0] == b[0]) & (a[a.len() / 2] == b[a.len() / 2]) & (a.last() == b.last()),
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            17..=32 => same_ends::<16>(a, b),
+            _ => a == b,
+        }
 }
 
 #[inline]
@@ -226,4 +257,20 @@ pub fn grown_to<T: Default>(table: &mut Vec<T>, id: u32) -> &mut T {
         table.resize_with(id as usize + 1, T::default);
     }
     &mut table[id as usize]
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_difference_in_any_byte_is_seen() {
+        for length in 0..40 {
+            let plain = vec![b'a'; length];
+            assert!(super::same_bytes(&plain, &plain.clone()));
+            for place in 0..length {
+                let mut other = plain.clone();
+                other[place] = b'b';
+                assert!(!super::same_bytes(&plain, &other), "{place} of {length}");
+            }
+        }
+    }
 }

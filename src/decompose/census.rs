@@ -1,12 +1,15 @@
 //! Counting distinct fragments.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::telling::Chance;
 use crate::error::{Result, add_counts};
 use crate::fraction::Fraction;
 use crate::sort::sort_by;
 use crate::symbol::{Alphabet, Arena, Runs, SymbolId, grown_to};
+
+const BATCH_SYMBOLS: usize = 1024;
 
 /// Fragments are counted apart in each scope, such as a group. Scopes are numbered from 0.
 #[derive(Default)]
@@ -19,7 +22,16 @@ pub struct Census {
     /// Kept only if the most telling fragments will be asked for.
     chance: Option<Chance>,
     source: Source,
-    key: Vec<SymbolId>,
+    batch: Batch,
+}
+
+/// Fragments that wait to be interned together.
+#[derive(Default)]
+struct Batch {
+    keys: Vec<SymbolId>,
+    /// Each one's place in `keys`, its source and its copies.
+    entries: Vec<(Range<usize>, u64, u64)>,
+    ids: Vec<u32>,
 }
 
 /// The sequence whose fragments are being added.
@@ -72,15 +84,23 @@ impl Census {
 
     /// Counts a fragment of the last sequence, given by the places of its symbols.
     #[inline]
-    pub fn add_fragment(&mut self, runs: &[std::ops::Range<usize>]) -> Result<()> {
-        let source = &self.source;
-        self.key.clear();
-        self.key.push(source.scope);
-        runs.iter().for_each(|run| self.key.extend_from_slice(&source.symbols[run.clone()]));
-        let tally = grown_to(&mut self.tallies, self.fragments.intern(&self.key));
-        tally.count = add_counts(tally.count, source.copies)?;
-        if std::mem::replace(&mut tally.last_source, source.number) != source.number {
-            tally.support += source.copies;
+    pub fn add_fragment(&mut self, runs: &[Range<usize>]) -> Result<()> {
+        let (source, Batch { keys, entries, .. }) = (&self.source, &mut self.batch);
+        let start = keys.len();
+        keys.push(source.scope);
+        runs.iter().for_each(|run| keys.extend_from_slice(&source.symbols[run.clone()]));
+        entries.push((start..keys.len(), source.number, source.copies));
+        if keys.len() < BATCH_SYMBOLS { Ok(()) } else { self.count_batch() }
+    }
+
+    fn count_batch(&mut self) -> Result<()> {
+        let Batch { keys, entries, ids } = &mut self.batch;
+        self.fragments.intern_all(entries.iter().map(|(key, ..)| &keys[key.clone()]), ids);
+        keys.clear();
+        for (id, (_, source, copies)) in ids.drain(..).zip(entries.drain(..)) {
+            let tally = grown_to(&mut self.tallies, id);
+            tally.count = add_counts(tally.count, copies)?;
+            tally.support += copies * u64::from(std::mem::replace(&mut tally.last_source, source) != source);
         }
         Ok(())
     }
@@ -89,20 +109,29 @@ impl Census {
         self.ids(fragment).iter().map(|&id| self.alphabet.get(id))
     }
 
-    /// The fragments that at least `coverage` of their scope's sequences gave: the highest count first,
-    /// ties bytewise, and then by the `rank` of their scope.
-    pub fn by_count(&self, coverage: Fraction, rank: &[u32]) -> Vec<Counted> {
+    /// The fragments that at least `coverage` of their scope's sequences gave.
+    pub fn covering(&mut self, coverage: Fraction) -> Result<Vec<Counted>> {
+        self.count_batch()?;
+        let counted = ((0..).zip(self.fragments.iter()).zip(&self.tallies)).map(|((id, key), tally)| {
+            Counted { id, scope: key[0], count: tally.count, support: tally.support }
+        });
+        let is_covering = |fragment: &Counted| {
+            coverage.is_reached_by(fragment.support, self.sequences_in_scope[fragment.scope as usize])
+        };
+        Ok(counted.filter(is_covering).collect())
+    }
+
+    /// The highest count first, ties bytewise, and then by the `rank` of their scope.
+    pub fn by_count(&self, fragments: Vec<Counted>, rank: &[u32]) -> Vec<Counted> {
         let (_, place) = self.alphabet.sorted();
         let places = |fragment: &Counted| self.ids(fragment).iter().map(|&id| place[id as usize]);
-        let (mut start, mut keyed) = (Vec::new(), Vec::new());
-        for ((id, key), tally) in (0..).zip(self.fragments.iter()).zip(&self.tallies) {
-            let fragment = Counted { id, scope: key[0], count: tally.count, support: tally.support };
-            if coverage.is_reached_by(fragment.support, self.sequences_in_scope[fragment.scope as usize]) {
-                start.clear();
-                start.extend(places(&fragment).take(4));
-                keyed.push(((Reverse(fragment.count), Vec::<u32>::prefix(&start)), fragment));
-            }
-        }
+        let mut start = Vec::new();
+        let with_key = |fragment: Counted| {
+            start.clear();
+            start.extend(places(&fragment).take(4));
+            ((Reverse(fragment.count), Vec::<u32>::prefix(&start)), fragment)
+        };
+        let mut keyed: Vec<_> = fragments.into_iter().map(with_key).collect();
         sort_by(&mut keyed, |(a_key, a), (b_key, b)| {
             let by_scope = || rank[a.scope as usize].cmp(&rank[b.scope as usize]);
             a_key.cmp(b_key).then_with(|| places(a).cmp(places(b))).then_with(by_scope)
@@ -111,12 +140,35 @@ impl Census {
     }
 
     /// The `most` best fragments of each scope, with the scopes in the order of `rank`.
-    /// Ties keep the order of `fragments`. The census must have been made [`Census::with_chance`].
-    pub fn most_telling(&self, fragments: &[Counted], most: usize, rank: &[u32]) -> Vec<Counted> {
+    /// Ties go by count. The census must have been made [`Census::with_chance`].
+    pub fn most_telling(&self, mut fragments: Vec<Counted>, most: usize, rank: &[u32]) -> Vec<Counted> {
         let chance = self.chance.as_ref().expect("a census made with chance");
         let score = |fragment: &Counted| {
             fragment.support as f64 * chance.log_lift(fragment.scope, self.ids(fragment), fragment.count)
         };
+        // A score takes many look-ups, so it is worked out only where its bound could beat the best so far.
+        sort_by(&mut fragments, |a, b| (a.scope, b.support, a.id).cmp(&(b.scope, a.support, b.id)));
+        let mut candidates = Vec::new();
+        for scope in fragments.chunk_by(|a, b| a.scope == b.scope) {
+            let (mut scores, mut least) = (Vec::new(), f64::MIN);
+            let most_lift = chance.bound(scope[0].scope);
+            let could_win = |fragment: &Counted, least| {
+                fragment.support as f64 * most_lift(self.ids(fragment).len()) >= least
+            };
+            for fragment in scope {
+                if let Some(score) =
+                    could_win(fragment, least).then(|| score(fragment)).filter(|&score| score >= least)
+                {
+                    candidates.push(*fragment);
+                    scores.push(score);
+                }
+                if scores.len() / 2 >= most {
+                    least = *scores.select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a)).1;
+                    scores.truncate(most);
+                }
+            }
+        }
+        let fragments = self.by_count(candidates, rank);
         let mut scored: Vec<(u32, f64, usize)> = fragments
             .iter()
             .zip(0..)

@@ -3,32 +3,51 @@
 use hashbrown::HashMap;
 
 use crate::error::{Result, add_counts};
-use crate::symbol::{EDGE, SymbolId, grown_to};
+use crate::symbol::{EDGE, SymbolId};
+
+const SIDE_BY_SIDE: usize = 64;
 
 /// How often each short run occurs in each scope, as a tree in which a run hangs below its start.
 pub struct Chance {
     longest_run: usize,
-    /// From a run and a symbol to the longer run. A scope's empty run hangs below [`EDGE`].
-    longer: HashMap<(u32, SymbolId), u32>,
-    /// For an empty run, how many symbols its scope has.
-    occurrences: Vec<u64>,
+    /// From a run and a symbol to the longer run and its occurrences. A scope's empty run hangs below [`EDGE`].
+    /// The occurrences of an empty run are the symbols of its scope.
+    longer: HashMap<(u32, SymbolId), (u32, u64)>,
 }
 
 impl Chance {
     pub fn new(longest_run: usize) -> Self {
-        Self { longest_run, longer: HashMap::new(), occurrences: Vec::new() }
+        Self { longest_run, longer: HashMap::new() }
     }
 
     pub fn add(&mut self, scope: u32, symbols: &[SymbolId], copies: u64) -> Result<()> {
-        for start in 0..symbols.len() {
-            let mut run = EDGE;
-            for &symbol in [scope].iter().chain(symbols[start..].iter().take(self.longest_run)) {
-                run = *self.longer.entry((run, symbol)).or_insert(self.occurrences.len() as u32);
-                let occurrences = grown_to(&mut self.occurrences, run);
-                *occurrences = add_counts(*occurrences, copies)?;
+        let total = symbols.iter().try_fold(0, |total, _| add_counts(total, copies))?;
+        let empty = self.count(EDGE, scope, total)?;
+        // Runs grow side by side, so that their cache misses overlap.
+        for first in (0..symbols.len()).step_by(SIDE_BY_SIDE) {
+            let mut runs = [empty; SIDE_BY_SIDE];
+            for next in (first..symbols.len()).take(self.longest_run) {
+                for (run, &symbol) in runs.iter_mut().zip(&symbols[next..]) {
+                    *run = self.count(*run, symbol, copies)?;
+                }
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn count(&mut self, start: u32, symbol: SymbolId, copies: u64) -> Result<u32> {
+        let number = self.longer.len() as u32;
+        let (run, occurrences) = self.longer.entry((start, symbol)).or_insert((number, 0));
+        *occurrences = add_counts(*occurrences, copies)?;
+        Ok(*run)
+    }
+
+    /// The most that [`Chance::log_lift`] can be in a scope, by the length of the fragment.
+    pub fn bound(&self, scope: u32) -> impl Fn(usize) -> f64 {
+        // No symbol is rarer than once, and the half leaves room for rounding.
+        let log_total = self.log_occurrences(scope, &[]).unwrap_or_default().max(1.0);
+        move |length| log_total * (length as f64 + 0.5)
     }
 
     /// The log of a fragment's rate over that of its likeliest split in two, and 0 if it has no parts.
@@ -53,10 +72,8 @@ impl Chance {
     }
 
     fn log_occurrences(&self, scope: u32, run: &[SymbolId]) -> Option<f64> {
-        let found = [scope]
-            .iter()
-            .chain(run)
-            .try_fold(EDGE, |run, &symbol| self.longer.get(&(run, symbol)).copied())?;
-        Some((self.occurrences[found as usize] as f64).ln())
+        let step = |(run, _), &symbol| self.longer.get(&(run, symbol)).copied();
+        let (_, occurrences) = [scope].iter().chain(run).try_fold((EDGE, 0), step)?;
+        Some((occurrences as f64).ln())
     }
 }

@@ -42,7 +42,7 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize) -> Result<(
     let spelled =
         |id: SymbolId| &text[bounds[id.wrapping_add(1) as usize]..bounds[id.wrapping_add(1) as usize + 1]];
     layout.to_stdout(|output| {
-        write_batches(matrix.cells(), threads, output, |cells, out| {
+        write_batches(matrix.cells(), threads, output, |_, cells, out| {
             // Fetched in loops of their own, the names' cache misses overlap.
             let names: Vec<_> = cells
                 .iter()

@@ -14,6 +14,8 @@ const MOST_WORKERS: usize = 8;
 /// Output that may be gathered by all workers together, and as much again that waits for its turn.
 const OUTPUT_IN_FLIGHT: usize = 3 << 20;
 
+const BATCH: usize = 2048;
+
 /// How many threads [`in_order`] uses when asked for `threads`.
 pub fn workers(threads: usize) -> usize {
     threads.clamp(1, MOST_WORKERS)
@@ -62,18 +64,26 @@ pub fn in_order<T: Send, S: Send>(
 }
 
 /// Writes the records of a slice of items in order, a batch at a time on several threads.
+/// `write` is also told how many items come before its batch.
 pub fn write_batches<T: Sync>(
     items: &[T],
     threads: usize,
     sink: &mut dyn Sink,
-    write: impl Fn(&[T], &mut Outlet) -> Result<()> + Sync,
+    write: impl Fn(usize, &[T], &mut Outlet) -> Result<()> + Sync,
 ) -> Result<()> {
     let (sender, batches) = unbounded();
-    for batch in (0..).zip(items.chunks(2048)) {
-        sender.send(batch).expect("the receiver is alive");
+    for (number, batch) in items.chunks(BATCH).enumerate() {
+        sender.send((number as u64, (number * BATCH, batch))).expect("the receiver is alive");
     }
     drop(sender);
-    in_order(&batches, threads.min(batches.len()), sink, |_| (), |(), batch, out| write(batch, out)).map(drop)
+    in_order(
+        &batches,
+        threads.min(batches.len()),
+        sink,
+        |_| (),
+        |(), (before, batch), out| write(before, batch, out),
+    )
+    .map(drop)
 }
 
 /// Like [`write_batches`], with one record for each item.
@@ -83,7 +93,7 @@ pub fn write_each<T: Sync>(
     sink: &mut dyn Sink,
     write: impl Fn(&T, &mut Vec<u8>) -> Result<()> + Sync,
 ) -> Result<()> {
-    write_batches(items, threads, sink, |batch, out| {
+    write_batches(items, threads, sink, |_, batch, out| {
         batch.iter().try_for_each(|item| write(item, &mut out.bytes).and_then(|()| out.end_record()))
     })
 }

@@ -166,3 +166,13 @@ fn bad_options_are_named() {
     refused("seq-decompose --min-coverage 14", "", &["--min-coverage", "0 to 1"]);
     refused("seq-decompose --annotate --top 3", "", &["--annotate and --top"]);
 }
+
+#[test]
+fn the_top_few_are_the_first_of_a_full_ranking() {
+    let shell = crate::shell::Shell::new();
+    shell.ok("cat >in", jsonl(&random_sequences(10, 3000, 4, 12)));
+    for strategy in ["ngram", "window", "collapse"] {
+        let top = |most: usize| shell.ok(&format!("seq-decompose -n 3 -s {strategy} --top {most} in"), "");
+        assert!(top(1_000_000).starts_with(&top(3)), "{strategy}");
+    }
+}

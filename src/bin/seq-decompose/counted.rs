@@ -5,7 +5,7 @@ use seqgram::cli::Args;
 use seqgram::decompose::{Census, Decomposer};
 use seqgram::fraction::Fraction;
 use seqgram::record::{Record, Scratch, Sequence, SequenceWriter, SymbolBuffer, Value};
-use seqgram::stream::sink::Outlet;
+use seqgram::stream::parallel::write_batches;
 
 use crate::scopes::Scopes;
 use crate::{EDGES, MIN_COVERAGE, TOP, max_length, wrapped};
@@ -28,21 +28,23 @@ pub fn write(args: &Args, decomposer: &Decomposer) -> Result<()> {
     })?;
 
     let ranks = scopes.ranks();
-    let mut fragments = census.by_count(coverage, &ranks);
-    if let Some(top) = top {
-        fragments = census.most_telling(&fragments, top, &ranks);
-    }
+    let covering = census.covering(coverage)?;
+    let fragments = match top {
+        Some(top) => census.most_telling(covering, top, &ranks),
+        None => census.by_count(covering, &ranks),
+    };
     let Some(first) = fragments.first() else { return Ok(()) };
     let carried: Vec<String> = scopes.fields(first.scope).map(|field| field.name.into_owned()).collect();
     let writer = SequenceWriter::new(format, &carried, &["count", "support"])?;
-    let (mut fields, mut scratch) = (Vec::new(), Scratch::default());
     writer.layout().to_stdout(|output| {
-        Outlet::fill(output, |out| {
-            (1..).zip(&fragments).try_for_each(|(id, fragment)| {
+        write_batches(&fragments, args.threads()?, output, |before, batch, out| {
+            let (mut fields, mut buffer, mut scratch) =
+                (Vec::new(), SymbolBuffer::default(), Scratch::default());
+            let symbols: Vec<_> = batch.iter().map(|fragment| census.symbols(fragment)).collect();
+            (before as u64 + 1..).zip(batch).zip(symbols).try_for_each(|((id, fragment), symbols)| {
                 fields.clear();
                 fields.extend(scopes.fields(fragment.scope));
-                let sequence =
-                    Sequence::new(Value::Count(id), buffer.fill(census.symbols(fragment)), Record(&fields));
+                let sequence = Sequence::new(Value::Count(id), buffer.fill(symbols), Record(&fields));
                 writer.write(
                     &sequence,
                     &[fragment.count, fragment.support].map(Value::Count),
