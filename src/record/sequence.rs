@@ -1,5 +1,6 @@
 //! A sequence as it was read: views of its line, with no allocation for each symbol.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Format, Record, Value};
@@ -17,6 +18,12 @@ pub struct Sequence<'a> {
 impl<'a> Sequence<'a> {
     pub fn new(id: Value<'a>, symbols: Symbols<'a>, fields: Record<'a>) -> Self {
         Self { id, symbols, fields, count: None }
+    }
+
+    /// Its `group`, or else its `cluster`.
+    #[inline]
+    pub fn group(&self) -> Option<Cow<'a, str>> {
+        self.fields.text("group").or_else(|| self.fields.text("cluster"))
     }
 
     /// How many copies the record stands for.

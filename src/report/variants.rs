@@ -28,7 +28,7 @@ impl Variants {
     pub fn read(reader: Reader) -> Result<Self> {
         let start = |_| Self::default();
         let mut parts = reader.map_sequences(&mut Discard, start, |part, sequence, _| {
-            let group = sequence.fields.text("group").or_else(|| sequence.fields.text("cluster"));
+            let group = sequence.group();
             part.add(sequence, group.as_deref())
         })?;
         parts.sort_by_key(|part| part.runs.len());

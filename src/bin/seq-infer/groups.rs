@@ -21,7 +21,7 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, sequence: &Sequence) -> Result<()> {
-        let name = sequence.fields.text("group").or_else(|| sequence.fields.text("cluster"));
+        let name = sequence.group();
         self.run.clear();
         self.run.push(name.map_or(0, |name| self.names.intern(&name) + 1));
         self.run.extend(sequence.symbols.iter().map(|symbol| self.alphabet.intern(symbol)));

@@ -52,7 +52,7 @@ impl Grammars {
 
     #[inline]
     pub fn check(&self, sequence: &Sequence, scanner: &mut Scanner) -> Result<(), Rejection> {
-        let name = sequence.fields.text("group").or_else(|| sequence.fields.text("cluster"));
+        let name = sequence.group();
         let symbols = sequence.symbols.iter().map(|symbol| self.alphabet.id(symbol).unwrap_or(EDGE));
         let group = name.and_then(|name| self.groups.id(&name));
         // One grammar is quicker than thousands, and groups tend to be named after their first symbols.
