@@ -77,9 +77,12 @@ impl std::error::Error for Error {}
 /// Adds two counts. A sum that does not fit is an error, never a wrap.
 #[inline]
 pub fn add_counts(a: u64, b: u64) -> Result<u64> {
-    a.checked_add(b).ok_or_else(|| {
-        Error::new(format_args!("the counts add up to more than {}; scale them down", u64::MAX))
-    })
+    a.checked_add(b).ok_or_else(count_overflow)
+}
+
+#[cold]
+pub fn count_overflow() -> Error {
+    Error::new(format_args!("the counts add up to more than {}; scale them down", u64::MAX))
 }
 
 /// Users' text as a message shows it: quoted, on one line, and cut short if it is long.

@@ -4,7 +4,6 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 use rayon::prelude::*;
 
 pub type SymbolId = u32;
@@ -43,12 +42,12 @@ impl Arena for String {
         &self[range]
     }
 
-    #[inline]
+    #[inline(always)]
     fn holds_at(&self, range: Range<usize>, value: &str) -> bool {
         same_bytes(&self.as_bytes()[range], value.as_bytes())
     }
 
-    #[inline]
+    #[inline(always)]
     fn hash(state: &RandomState, value: &str) -> u64 {
         let mut hasher = state.build_hasher();
         hasher.write(value.as_bytes());
@@ -96,7 +95,8 @@ pub struct Interner<A> {
     arena: A,
     /// Value `i` lies between `bounds[i]` and `bounds[i + 1]`.
     bounds: Vec<usize>,
-    table: HashTable<Entry>,
+    /// Open addressing with linear probing, at most half full. A general table costs a further cache miss.
+    table: Vec<Entry>,
     state: RandomState,
 }
 
@@ -107,20 +107,18 @@ struct Entry {
     hash: u32,
 }
 
-/// The table reads both ends of a hash.
-#[inline]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
+const VACANT: Entry = Entry { id: EDGE, hash: 0 };
+/// Up to this many values, a table stays in the cache.
+const FEW: usize = 1 << 13;
 
 impl<A: Arena> Default for Interner<A> {
     fn default() -> Self {
-        Self { arena: A::default(), bounds: vec![0], table: HashTable::new(), state: RandomState::default() }
+        Self { arena: A::default(), bounds: vec![0], table: vec![VACANT; 4], state: RandomState::default() }
     }
 }
 
 impl<A: Arena> Interner<A> {
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, value: &A::Value) -> u32 {
         let hash = A::hash(&self.state, value) as u32;
         self.find(hash, value).unwrap_or_else(|| self.insert(hash, value))
@@ -145,7 +143,7 @@ impl<A: Arena> Interner<A> {
     }
 
     /// The values in the order of their numbers.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &A::Value> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &A::Value> + Clone {
         (0..self.len() as u32).map(|id| self.get(id))
     }
 
@@ -160,7 +158,9 @@ impl<A: Arena> Interner<A> {
             renumbered[old as usize] = new;
             sorted.bounds.push(sorted.arena.append(self.get(old)));
         }
-        sorted.table.iter_mut().for_each(|entry| entry.id = renumbered[entry.id as usize]);
+        for entry in &mut sorted.table {
+            entry.id = renumbered.get(entry.id as usize).copied().unwrap_or(VACANT.id);
+        }
         (sorted, renumbered)
     }
 
@@ -169,47 +169,94 @@ impl<A: Arena> Interner<A> {
         let mut parts = parts.into_iter();
         let Some(mut all) = parts.next() else { return Default::default() };
         let mut numbers = vec![(0..all.len() as u32).collect::<Vec<_>>()];
-        numbers.extend(parts.map(|part| part.iter().map(|value| all.intern(value)).collect()));
+        numbers.extend(parts.map(|part| all.intern_other(&part)));
         let (sorted, renumbered) = all.sorted();
         numbers.iter_mut().flatten().for_each(|id| *id = renumbered[*id as usize]);
         (sorted, numbers)
     }
 
+    /// Like [`Interner::intern`] for each value, adding the numbers to `ids`. For values that are spread over a
+    /// large table the time goes to cache misses, and these overlap when each step has a loop of its own.
+    #[inline(always)]
+    pub fn intern_all<'a>(&mut self, values: impl Iterator<Item = &'a A::Value> + Clone, ids: &mut Vec<u32>)
+    where
+        A::Value: 'a,
+    {
+        if self.len() <= FEW {
+            for value in values {
+                ids.push(self.intern(value));
+            }
+            return;
+        }
+        let start = ids.len();
+        ids.extend(values.clone().map(|value| A::hash(&self.state, value) as u32));
+        let guesses = &mut ids[start..];
+        for guess in guesses.iter_mut() {
+            *guess = self.probe(*guess, |_| true).unwrap_or(0);
+        }
+        for (guess, value) in guesses.iter_mut().zip(values) {
+            if !self.arena.holds_at(span(&self.bounds, *guess), value) {
+                *guess = self.intern(value);
+            }
+        }
+    }
+
+    /// The number here of each value of another interner.
+    pub fn intern_other(&mut self, other: &Self) -> Vec<u32> {
+        const BATCH: usize = 256;
+        let mut ids = Vec::with_capacity(other.len());
+        for start in (0..other.len()).step_by(BATCH) {
+            let batch = start as u32..other.len().min(start + BATCH) as u32;
+            self.intern_all(batch.map(|id| other.get(id)), &mut ids);
+        }
+        ids
+    }
+
     #[inline(always)]
     fn find(&self, hash: u32, value: &A::Value) -> Option<u32> {
-        let holds_value = |entry: &Entry| self.arena.holds_at(span(&self.bounds, entry.id), value);
-        self.table.find(spread(hash), holds_value).map(|entry| entry.id)
+        self.probe(
+            hash,
+            #[inline(always)]
+            |id| self.arena.holds_at(span(&self.bounds, id), value),
+        )
+    }
+
+    /// The first value with this hash that is wanted.
+    #[inline(always)]
+    fn probe(&self, hash: u32, is_wanted: impl Fn(u32) -> bool) -> Option<u32> {
+        let mut place = hash as usize;
+        loop {
+            let entry = self.table[place & (self.table.len() - 1)];
+            if entry.id == VACANT.id {
+                return None;
+            } else if entry.hash == hash && is_wanted(entry.id) {
+                return Some(entry.id);
+            }
+            place += 1;
+        }
     }
 
     #[inline(never)]
     fn insert(&mut self, hash: u32, value: &A::Value) -> u32 {
         assert!(self.len() < EDGE as usize, "more than {EDGE} distinct values");
-        let id = self.len() as u32;
+        let (id, size) = (self.len() as u32, self.table.len());
         self.bounds.push(self.arena.append(value));
-        self.table.insert_unique(spread(hash), Entry { id, hash }, |entry| spread(entry.hash));
+        if 2 * self.len() > size {
+            let old = std::mem::replace(&mut self.table, vec![VACANT; 2 * size]);
+            old.into_iter().filter(|entry| entry.id != VACANT.id).for_each(|entry| self.place(entry));
+        }
+        self.place(Entry { id, hash });
         id
     }
-}
 
-impl<A: Arena> Interner<A> {
-    /// Like [`Interner::intern`] for each value, adding the numbers to `ids`. For values that are spread over a
-    /// large table the time goes to cache misses, and these overlap when each step has a loop of its own.
-    pub fn intern_all<'a>(&mut self, values: impl Iterator<Item = &'a A::Value> + Clone, ids: &mut Vec<u32>)
-    where
-        A::Value: 'a,
-    {
-        let start = ids.len();
-        ids.extend(values.clone().map(|value| A::hash(&self.state, value) as u32));
-        let guesses = &mut ids[start..];
-        for guess in guesses.iter_mut() {
-            let hash = *guess;
-            *guess = self.table.find(spread(hash), |entry| entry.hash == hash).map_or(0, |entry| entry.id);
+    #[inline]
+    fn place(&mut self, entry: Entry) {
+        let mask = self.table.len() - 1;
+        let mut place = entry.hash as usize & mask;
+        while self.table[place].id != VACANT.id {
+            place = (place + 1) & mask;
         }
-        for (guess, value) in guesses.iter_mut().zip(values) {
-            if self.is_empty() || !self.arena.holds_at(span(&self.bounds, *guess), value) {
-                *guess = self.intern(value);
-            }
-        }
+        self.table[place] = entry;
     }
 }
 

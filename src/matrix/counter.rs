@@ -7,29 +7,32 @@ use std::hash::BuildHasher;
 use std::hint::select_unpredictable;
 
 use foldhash::fast::RandomState;
+use hashbrown::HashMap;
 use rayon::prelude::*;
 
+use super::Matrix;
 use super::named::NamedCells;
-use super::{Cell, Matrix};
-use crate::error::{Result, add_counts};
+use super::packed::{self, PackedCell};
+use crate::error::{Result, add_counts, count_overflow};
 use crate::symbol::{Alphabet, EDGE, SymbolId};
 
 const BATCH: usize = 256;
 const MIN_SLOTS: usize = 1 << 8;
-const MAX_SLOTS: usize = 1 << 16;
+const MAX_SLOTS: usize = 1 << 19;
 /// Evicted cells are summed when there are this many, or twice as many as the last sum left.
-const FIRST_SUM: usize = 3 << 20;
-const VACANT: Cell = Cell { symbol: EDGE, left: EDGE, right: EDGE, count: 0 };
+const FIRST_SUM: usize = 4 << 20;
 
 pub struct Counter {
     alphabet: Alphabet,
     ids: Vec<SymbolId>,
     named: NamedCells,
-    batch: Vec<Cell>,
-    slots: Vec<Cell>,
+    batch: Vec<PackedCell>,
+    slots: Vec<PackedCell>,
     hasher: RandomState,
-    evicted: Vec<Cell>,
+    evicted: Vec<PackedCell>,
     next_sum: usize,
+    /// The parts of counts that were too large to pack, by the cell without its count.
+    excess: HashMap<PackedCell, u64>,
     /// While this fits, so does every sum of counts.
     total: u64,
 }
@@ -40,11 +43,12 @@ impl Default for Counter {
             alphabet: Alphabet::default(),
             ids: Vec::new(),
             named: NamedCells::default(),
-            batch: Vec::with_capacity(BATCH),
-            slots: vec![VACANT; MIN_SLOTS],
+            batch: Vec::new(),
+            slots: vec![PackedCell::default(); MIN_SLOTS],
             hasher: RandomState::default(),
             evicted: Vec::new(),
             next_sum: FIRST_SUM,
+            excess: HashMap::new(),
             total: 0,
         }
     }
@@ -52,35 +56,24 @@ impl Default for Counter {
 
 impl Counter {
     /// Counts each symbol of a sequence, `copies` times. Returns this counter's number for the first.
-    #[inline]
+    #[inline(always)]
     pub fn add_sequence<'a>(
         &mut self,
-        symbols: impl IntoIterator<Item = &'a str>,
+        symbols: impl IntoIterator<Item = &'a str, IntoIter: Clone>,
         copies: u64,
     ) -> Result<Option<SymbolId>> {
-        let mut ids = std::mem::take(&mut self.ids);
+        let Self { alphabet, ids, batch, excess, .. } = self;
         ids.clear();
-        ids.extend(symbols.into_iter().map(|name| self.intern(name)));
-        self.add_interned(&ids, copies)?;
-        self.ids = ids;
-        Ok(self.ids.first().copied())
-    }
-
-    #[inline]
-    pub fn intern(&mut self, name: &str) -> SymbolId {
-        self.alphabet.intern(name)
-    }
-
-    /// Like [`Counter::add_sequence`], for numbers from [`Counter::intern`].
-    #[inline]
-    pub fn add_interned(&mut self, symbols: &[SymbolId], copies: u64) -> Result<()> {
-        let mut left = EDGE;
-        for (index, &symbol) in symbols.iter().enumerate() {
-            let right = symbols.get(index + 1).copied().unwrap_or(EDGE);
-            self.add(Cell { symbol, left, right, count: copies })?;
-            left = symbol;
+        ids.push(EDGE);
+        alphabet.intern_all(symbols.into_iter(), ids);
+        ids.push(EDGE);
+        let added = copies.checked_mul(ids.len() as u64 - 2).ok_or_else(count_overflow)?;
+        self.total = add_counts(self.total, added)?;
+        batch.extend(ids.windows(3).map(|ids| pack([ids[1], ids[0], ids[2]], copies, excess)));
+        if batch.len() >= BATCH {
+            self.count_batch();
         }
-        Ok(())
+        Ok(Some(self.ids[1]).filter(|&first| first != EDGE))
     }
 
     #[inline]
@@ -99,10 +92,10 @@ impl Counter {
         Ok(())
     }
 
-    /// The cells of a sorted matrix do not recur, and are best left in their order.
     fn add_named(&mut self) {
+        // The cells of a sorted matrix do not recur, so the table would only shuffle them.
         let cells = if self.named.is_unsorted { &mut self.batch } else { &mut self.evicted };
-        self.named.drain_into(&mut self.alphabet, cells);
+        self.named.drain(&mut self.alphabet, |ids, count| cells.push(pack(ids, count, &mut self.excess)));
         self.count_batch();
     }
 
@@ -117,92 +110,66 @@ impl Counter {
         counters.iter_mut().for_each(Self::add_named);
         let alphabets = counters.iter_mut().map(|counter| std::mem::take(&mut counter.alphabet)).collect();
         let (alphabet, numbers) = Alphabet::union(alphabets);
-        let is_large = counters.iter().any(|counter| counter.evicted.len() > MAX_SLOTS);
+        let mut excess = HashMap::<_, u64>::new();
+        for (counter, numbers) in counters.iter().zip(&numbers) {
+            for (cell, count) in &counter.excess {
+                *excess.entry(cell.renumbered(numbers)).or_default() += count;
+            }
+        }
+        let is_large = counters.iter().any(|counter| counter.evicted.len() > packed::FOR_THREADS);
         let renumber = |(counter, numbers): (Self, &Vec<SymbolId>)| counter.into_cells(numbers);
-        let parts: Vec<Vec<Cell>> = if is_large {
+        let parts: Vec<_> = if is_large {
             counters.into_par_iter().zip(&numbers).map(renumber).collect()
         } else {
             counters.into_iter().zip(&numbers).map(renumber).collect()
         };
-        let are_sorted = parts.iter().all(|part| part.is_sorted_by_key(place));
-        let join = |mut cells: Vec<Cell>, part: Vec<Cell>| {
-            cells.reserve_exact(part.len());
-            cells.extend(part);
-            cells
-        };
-        let mut cells = parts.into_iter().reduce(join).unwrap_or_default();
-        if are_sorted {
-            // The stable sort only merges what is in order already.
-            cells.sort_by_key(place);
-        } else {
-            cells.par_sort_unstable_by(|a, b| place(a).cmp(&place(b)));
-        }
-        sum_neighbours(&mut cells);
-        cells.shrink_to_fit();
+        let cells = packed::unpacked_sums(&packed::sorted(parts, alphabet.len()), &excess);
         Ok((Matrix { alphabet, cells }, numbers))
     }
 
-    fn into_cells(self, numbers: &[SymbolId]) -> Vec<Cell> {
+    fn into_cells(self, numbers: &[SymbolId]) -> Vec<PackedCell> {
         let mut cells = self.evicted;
-        cells.extend(self.slots.into_iter().filter(|cell| cell.count > 0));
-        for cell in &mut cells {
-            for id in [&mut cell.symbol, &mut cell.left, &mut cell.right] {
-                *id = numbers.get(*id as usize).copied().unwrap_or(EDGE);
-            }
-        }
+        cells.extend(self.slots.into_iter().filter(|cell| cell.count() > 0));
+        cells.iter_mut().for_each(|cell| *cell = cell.renumbered(numbers));
         cells
     }
 
-    #[inline(always)]
-    fn add(&mut self, cell: Cell) -> Result<()> {
-        self.total = add_counts(self.total, cell.count)?;
-        self.batch.push(cell);
-        if self.batch.len() == BATCH {
-            self.count_batch();
-        }
-        Ok(())
-    }
-
     /// Whether a cell finds itself in its slot cannot be predicted, so the loop has no branch on that.
+    #[inline(never)]
     fn count_batch(&mut self) {
-        let (mask, mut leaving) = (self.slots.len() - 1, 0);
-        for index in 0..self.batch.len() {
-            let cell = self.batch[index];
-            let slot =
-                &mut self.slots[self.hasher.hash_one((cell.symbol, cell.left, cell.right)) as usize & mask];
+        let (batch, slots, mut leaving) = (&mut self.batch[..], &mut self.slots[..], 0);
+        let mask = slots.len() - 1;
+        for index in 0..batch.len() {
+            let cell = batch[index];
+            let slot = &mut slots[self.hasher.hash_one(cell.without_count()) as usize & mask];
             let old = *slot;
-            let same = (old.symbol == cell.symbol) & (old.left == cell.left) & (old.right == cell.right);
-            *slot = Cell { count: cell.count + select_unpredictable(same, old.count, 0), ..cell };
-            self.batch[leaving] = old;
-            leaving += usize::from(!same & (old.count > 0));
+            let takes_old = cell.can_add(old);
+            *slot = cell.plus(select_unpredictable(takes_old, old.count(), 0));
+            batch[leaving] = old;
+            leaving += usize::from(!takes_old & (old.count() > 0));
         }
-        self.evicted.extend_from_slice(&self.batch[..leaving]);
+        self.evicted.extend_from_slice(&batch[..leaving]);
         self.batch.clear();
-        if self.slots.len() < MAX_SLOTS && self.evicted.len() > self.slots.len() {
+        if self.slots.len() < MAX_SLOTS && self.evicted.len() > self.slots.len() && leaving > 0 {
             // Cells that now lie in the wrong slot are evicted in time, like any other.
-            self.slots.resize(self.slots.len() * 4, VACANT);
+            self.slots.resize(self.slots.len() * 2, PackedCell::default());
         }
-        if self.evicted.len() + BATCH > self.next_sum {
-            self.evicted.sort_unstable_by_key(place);
-            sum_neighbours(&mut self.evicted);
+        if self.evicted.len() + 2 * BATCH > self.next_sum {
+            self.evicted = packed::sorted(vec![std::mem::take(&mut self.evicted)], self.alphabet.len());
+            packed::sum_neighbours(&mut self.evicted);
             self.next_sum = self.next_sum.max(2 * self.evicted.len());
             self.evicted.reserve_exact(self.next_sum - self.evicted.len());
         }
     }
 }
 
-/// A cell's place in the matrix. Adding one brings the edge to the front.
-#[inline]
-fn place(cell: &Cell) -> u128 {
-    u128::from(cell.symbol) << 64
-        | u128::from(cell.left.wrapping_add(1)) << 32
-        | u128::from(cell.right.wrapping_add(1))
-}
-
-fn sum_neighbours(cells: &mut Vec<Cell>) {
-    cells.dedup_by(|next, kept| {
-        let same = place(next) == place(kept);
-        kept.count += if same { next.count } else { 0 };
-        same
-    });
+#[inline(always)]
+fn pack(ids: [SymbolId; 3], count: u64, excess: &mut HashMap<PackedCell, u64>) -> PackedCell {
+    #[cold]
+    fn pack_large(cell: PackedCell, count: u64, excess: &mut HashMap<PackedCell, u64>) -> PackedCell {
+        *excess.entry(cell).or_default() += count - 1;
+        cell.plus(1)
+    }
+    let cell = PackedCell::new(ids);
+    u32::try_from(count).map_or_else(|_| pack_large(cell, count, excess), |count| cell.plus(count))
 }

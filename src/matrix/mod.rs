@@ -2,6 +2,7 @@
 
 mod counter;
 mod named;
+mod packed;
 
 pub use counter::Counter;
 

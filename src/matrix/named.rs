@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::Cell;
 use crate::symbol::{Alphabet, EDGE, SymbolId};
 
 const NO_NAME: usize = usize::MAX;
@@ -41,16 +40,12 @@ impl NamedCells {
         self.cells.push((places, count));
     }
 
-    pub fn drain_into(&mut self, alphabet: &mut Alphabet, cells: &mut Vec<Cell>) {
+    /// `each` gets the numbers of the symbol and its neighbours, and the count.
+    pub fn drain(&mut self, alphabet: &mut Alphabet, mut each: impl FnMut([SymbolId; 3], u64)) {
         self.ids.clear();
         alphabet.intern_all(self.names.iter().map(|name| &self.text[name.clone()]), &mut self.ids);
         let id = |place: usize| self.ids.get(place).copied().unwrap_or(EDGE);
-        cells.extend(self.cells.drain(..).map(|([symbol, left, right], count)| Cell {
-            symbol: id(symbol),
-            left: id(left),
-            right: id(right),
-            count,
-        }));
+        self.cells.drain(..).for_each(|(places, count)| each(places.map(id), count));
         self.names.clear();
         self.text.clear();
     }

@@ -3,11 +3,12 @@
 use super::encoded::{EncodeBuffer, EncodedSymbols};
 use super::schema::CELL;
 use super::{Format, Kind, Layout, Reader, Value};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::io::stream::parallel::write_batches;
+use crate::io::stream::piece::Pieces;
 use crate::io::stream::sink::{Discard, Sink};
 use crate::matrix::{Counter, Matrix};
-use crate::symbol::SymbolId;
+use crate::symbol::{EDGE, SymbolId};
 
 /// Sums the cells or the sequences of the input.
 pub fn read_matrix(reader: Reader) -> Result<Matrix> {
@@ -33,13 +34,9 @@ pub fn read_matrix(reader: Reader) -> Result<Matrix> {
 pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut dyn Sink) -> Result<()> {
     let layout = Layout::new(format, CELL.fields)?;
     // Each name is encoded once. One that the format cannot hold is an error only if it is written.
-    let (mut text, mut bounds) = (Vec::new(), vec![0]);
-    for name in [Value::Null].into_iter().chain(matrix.alphabet().iter().map(Value::Text)) {
-        let _ = name.write(format, &mut text);
-        bounds.push(text.len());
-    }
-    let encoded =
-        |id: SymbolId| &text[bounds[id.wrapping_add(1) as usize]..bounds[id.wrapping_add(1) as usize + 1]];
+    let names = [Value::Null].into_iter().chain(matrix.alphabet().iter().map(Value::Text));
+    let names = Pieces::new(names, |name, text| name.write(format, text).or(Ok::<_, Error>(())))?;
+    let encoded = |id: SymbolId| names.get(id.wrapping_add(1) as usize);
     layout.to_sink(sink, |output| {
         write_batches(matrix.cells(), threads, output, |_, cells, out| {
             // Looked up in a loop of their own, the names' cache misses overlap.
@@ -49,15 +46,12 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
                 .collect();
             for (cell, [symbol, left, right]) in cells.iter().zip(names) {
                 for (id, name) in [(cell.symbol, symbol), (cell.left, left), (cell.right, right)] {
-                    if name.is_empty() {
+                    if name.length == 0 && id != EDGE {
                         Value::from(matrix.neighbour(id)).write(format, &mut Vec::new())?;
                     }
                 }
                 let mut digits = itoa::Buffer::new();
-                layout.write_encoded(
-                    [symbol, left, right, digits.format(cell.count).as_bytes()],
-                    &mut out.bytes,
-                );
+                layout.write_encoded([symbol, left, right, digits.format(cell.count).into()], &mut out.bytes);
                 out.end_record()?;
             }
             Ok(())
@@ -68,8 +62,8 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
 /// Writes a cell for each symbol of each sequence.
 pub fn write_contexts(reader: Reader, format: Format, sink: &mut dyn Sink) -> Result<()> {
     let (counted, uncounted) = (Layout::new(format, CELL.fields)?, Layout::new(format, CELL.required)?);
-    let mut edge = Vec::new();
-    Value::Null.write(format, &mut edge)?;
+    let edge = Pieces::new([Value::Null], |null, text| null.write(format, text))?;
+    let edge = edge.get(0);
     counted.to_sink(sink, |output| {
         reader.map_sequences(
             output,
@@ -77,10 +71,10 @@ pub fn write_contexts(reader: Reader, format: Format, sink: &mut dyn Sink) -> Re
             |encode_buffer, sequence, out| {
                 let (symbols, length) =
                     (EncodedSymbols::new(format, sequence.symbols, encode_buffer)?, sequence.symbols.len());
-                let at = |index: usize| if index < length { symbols.run(index..index + 1) } else { &edge };
+                let at = |index: usize| if index < length { symbols.run(index..index + 1) } else { edge };
                 let mut digits = itoa::Buffer::new();
-                let count = digits.format(sequence.copies()).as_bytes();
-                let (mut left, mut symbol) = (&edge[..], at(0));
+                let count = digits.format(sequence.copies()).into();
+                let (mut left, mut symbol) = (edge, at(0));
                 for right in (1..=length).map(at) {
                     if sequence.count.is_some() || format != Format::Jsonl {
                         counted.write_encoded([symbol, left, right, count], &mut out.bytes);

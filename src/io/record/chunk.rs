@@ -23,28 +23,85 @@ pub struct Chunk {
     pub(super) offset: u64,
 }
 
+/// Takes the sequences of a chunk, and sees each line before it is parsed.
+pub(super) trait LineReader {
+    /// What a glance has found out.
+    type Note;
+
+    /// `None` if the line is dealt with, and need not be parsed.
+    fn glance(&mut self, text: Text) -> Result<Option<Self::Note>>;
+
+    fn read(&mut self, text: Text, note: Self::Note, sequence: &Sequence) -> Result<()>;
+}
+
+impl<F: FnMut(&Sequence) -> Result<()>> LineReader for F {
+    type Note = ();
+
+    #[inline(always)]
+    fn glance(&mut self, _: Text) -> Result<Option<()>> {
+        Ok(Some(()))
+    }
+
+    #[inline(always)]
+    fn read(&mut self, _: Text, (): (), sequence: &Sequence) -> Result<()> {
+        self(sequence)
+    }
+}
+
+impl InputInfo {
+    /// A sequence without an id gets its `position`.
+    #[inline(always)]
+    pub fn sequence<'a: 's, 's>(
+        &'a self,
+        text: Text<'a>,
+        position: u64,
+        parsed: &'s mut Parsed<'a>,
+    ) -> Result<Sequence<'s>> {
+        self.parse(text, Some(&self.options.field), parsed)?;
+        if !parsed.has_symbols {
+            return Err(no_symbols(parsed, &self.options.field));
+        }
+        let (fields, symbols) = (Record(&parsed.fields), parsed.symbols(text));
+        let count = fields.get("count").map_or(Ok(None), Value::count)?;
+        super::each::check(fields, symbols.len())?;
+        Ok(Sequence { id: parsed.id.unwrap_or(Value::Count(position)), symbols, fields, count })
+    }
+
+    #[inline(always)]
+    fn parse<'a>(&'a self, text: Text<'a>, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
+        parsed.clear();
+        match &self.syntax {
+            Syntax::Jsonl => json::parse(text, field, parsed),
+            Syntax::Tsv(header) => tsv::parse(text, header.as_ref(), parsed),
+        }
+    }
+}
+
 impl Chunk {
     /// Errors get the file and line of the record, and bad records are skipped if that was asked for.
     #[inline]
-    pub fn sequences(&self, mut each: impl FnMut(&Sequence) -> Result<()>) -> Result<()> {
-        let field = &self.origin.options.field;
-        self.parse_each(Some(field), |line, parsed, position| {
-            let fields = Record(&parsed.fields);
-            if !parsed.has_symbols {
-                return Err(no_symbols(parsed, field));
-            }
-            let count = fields.get("count").map_or(Ok(None), Value::count)?;
-            let id = parsed.id.unwrap_or(Value::Count(position));
-            let symbols = parsed.symbols(line);
-            super::each::check(fields, symbols.len())?;
-            each(&Sequence { id, symbols, fields, count })
-        })
+    pub fn sequences(&self, each: impl FnMut(&Sequence) -> Result<()>) -> Result<()> {
+        self.read_with(each)
+    }
+
+    #[inline]
+    pub(super) fn read_with(&self, mut reader: impl LineReader) -> Result<()> {
+        let mut parsed = Parsed::default();
+        self.each_line(
+            #[inline(always)]
+            |text, position| match reader.glance(text)? {
+                Some(note) => reader.read(text, note, &self.origin.sequence(text, position, &mut parsed)?),
+                None => Ok(()),
+            },
+        )
     }
 
     /// Like [`Chunk::sequences`], for the other kinds.
     #[inline]
     pub fn records(&self, kind: Kind, mut each: impl FnMut(Record) -> Result<()>) -> Result<()> {
-        self.parse_each(None, |_, parsed, _| {
+        let parsed = &mut Parsed::default();
+        self.each_line(|text, _| {
+            self.origin.parse(text, None, parsed)?;
             let mut read = || {
                 if parsed.has_symbols {
                     Err(Kind::Sequence.instead_of(kind))
@@ -64,8 +121,8 @@ impl Chunk {
     pub fn peek_sequences(&self, mut each: impl FnMut(Symbols)) {
         let mut parsed = Parsed::default();
         for text in self.lines.iter().filter_map(|&line| self.text(None, line).ok()) {
-            if self.parse(text, Some(&self.origin.options.field), &mut parsed).is_ok() && parsed.has_symbols {
-                each(parsed.symbols(text.line));
+            if self.origin.parse(text, Some(&self.origin.options.field), &mut parsed).is_ok() && parsed.has_symbols {
+                each(parsed.symbols(text));
             }
         }
     }
@@ -81,7 +138,7 @@ impl Chunk {
     pub(super) fn sample(&self) -> Option<(Kind, Vec<String>)> {
         let mut parsed = Parsed::default();
         self.lines.iter().find_map(|&line| {
-            self.parse(self.text(None, line).ok()?, Some(&self.origin.options.field), &mut parsed).ok()?;
+            self.origin.parse(self.text(None, line).ok()?, Some(&self.origin.options.field), &mut parsed).ok()?;
             Some((self.kind_of(&parsed)?, parsed.fields.iter().map(|field| field.name.to_string()).collect()))
         })
     }
@@ -95,19 +152,15 @@ impl Chunk {
         }
     }
 
-    #[inline]
-    fn parse_each(
-        &self,
-        field: Option<&str>,
-        mut each: impl FnMut(&str, &Parsed, u64) -> Result<()>,
-    ) -> Result<()> {
+    /// `each` also gets the record's position in all inputs.
+    #[inline(always)]
+    fn each_line<'a>(&'a self, mut each: impl FnMut(Text<'a>, u64) -> Result<()>) -> Result<()> {
         let whole = simdutf8::basic::from_utf8(self.block.bytes()).ok();
-        let mut parsed = Parsed::default();
         for (position, &line) in (self.offset + 1..).zip(&self.lines) {
-            let result = self.text(whole, line).and_then(|text| {
-                self.parse(text, field, &mut parsed)?;
-                each(text.line, &parsed, position)
-            });
+            let result = match self.text(whole, line) {
+                Ok(text) => each(text, position),
+                Err(error) => Err(error),
+            };
             if let Err(error) = result {
                 self.origin.options.bad_records.handle(error.at(&self.origin.name, line.number), position)?;
             }
@@ -116,7 +169,7 @@ impl Chunk {
     }
 
     /// `whole` is the block, if it is known to be UTF-8 throughout.
-    #[inline]
+    #[inline(always)]
     fn text<'a>(&'a self, whole: Option<&'a str>, line: Line) -> Result<Text<'a>> {
         let (bytes, range) = (self.block.bytes(), line.range());
         let padded = &bytes[range.start..];
@@ -130,15 +183,6 @@ impl Chunk {
             })?,
         };
         Ok(Text { line, padded })
-    }
-
-    #[inline]
-    fn parse<'a>(&'a self, text: Text<'a>, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
-        parsed.clear();
-        match &self.origin.syntax {
-            Syntax::Jsonl => json::parse(text, field, parsed),
-            Syntax::Tsv(header) => tsv::parse(text, header.as_ref(), parsed),
-        }
     }
 }
 

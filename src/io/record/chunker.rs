@@ -76,7 +76,7 @@ impl Input {
         };
         let block = self.blocks.take(end);
         let mut all = Vec::with_capacity((self.blocks.line() - block.line) as usize + 1);
-        lines(block.bytes(), b'\n', block.line).for_each(|line| all.push(line));
+        all.extend(lines(block.bytes(), b'\n', block.line));
         let mut chunk = Chunk { lines: all, block, origin, offset };
         self.drop_headers(&mut chunk);
         Ok(Some(chunk))
@@ -104,6 +104,9 @@ impl Input {
     /// Removes the input's TSV header wherever it stands, and cuts the chunk at a different one.
     fn drop_headers(&mut self, Chunk { block, lines, origin, .. }: &mut Chunk) {
         let Syntax::Tsv(first) = &origin.syntax else { return };
+        if memchr::memchr(b'#', block.bytes()).is_none() {
+            return;
+        }
         lines.retain(|line| {
             let header =
                 Header::parse_later(&block.bytes()[line.range()], &origin.options.field, first.as_ref());

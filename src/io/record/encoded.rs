@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::sequence::Span;
 use super::value::write_symbol;
-use super::{Format, Symbols};
+use super::{Format, Symbols, scan};
 use crate::error::Result;
+use crate::io::stream::piece::{Piece, SHORT_COPY};
 
 /// Room for symbols that cannot be copied from the input.
 #[derive(Default)]
@@ -23,33 +24,48 @@ pub struct EncodedSymbols<'a> {
 }
 
 impl<'a> EncodedSymbols<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         format: Format,
         symbols: Symbols<'a>,
-        EncodeBuffer { text, spans }: &'a mut EncodeBuffer,
+        buffer: &'a mut EncodeBuffer,
     ) -> Result<Self> {
         if symbols.verbatim == Some(format) {
             let quote = usize::from(format == Format::Jsonl);
-            return Ok(Self { bytes: symbols.text.as_bytes(), spans: symbols.spans, quote });
+            return Ok(Self { bytes: symbols.padded, spans: symbols.spans, quote });
         }
+        Self::encode(format, symbols, buffer)
+    }
+
+    fn encode(format: Format, symbols: Symbols, EncodeBuffer { text, spans }: &'a mut EncodeBuffer) -> Result<Self> {
         text.clear();
         spans.clear();
-        for symbol in symbols.iter() {
-            let start = text.len();
-            write_symbol(format, symbol, text)?;
+        for span in symbols.spans {
+            let (start, Range { start: from, end }) = (text.len(), span.range());
+            let is_plain = from < end && scan::find_before(symbols.padded, from, end, scan::escaped_in_json) >= end;
+            let symbol = Piece { padded: &symbols.padded[from..], length: end - from };
+            match format {
+                Format::Jsonl if is_plain => {
+                    text.push(b'"');
+                    symbol.append_to(text);
+                    text.push(b'"');
+                }
+                Format::Tsv if is_plain => symbol.append_to(text),
+                _ => write_symbol(format, &symbols.text[from..end], text)?,
+            }
             spans.push(Span::new(start, text.len()));
             text.push(separator(format));
         }
         assert!(text.len() <= u32::MAX as usize, "a sequence of more than 4 GiB");
+        text.extend_from_slice(&[0; SHORT_COPY]);
         Ok(Self { bytes: text, spans, quote: 0 })
     }
 
-    /// The bytes of a run of at least one symbol, with the separators between them.
-    #[inline]
-    pub fn run(self, run: Range<usize>) -> &'a [u8] {
-        &self.bytes[self.spans[run.start].start as usize - self.quote
-            ..self.spans[run.end - 1].end as usize + self.quote]
+    /// A run of at least one symbol, with the separators between them.
+    #[inline(always)]
+    pub fn run(self, run: Range<usize>) -> Piece<'a> {
+        let start = self.spans[run.start].start as usize - self.quote;
+        Piece { padded: &self.bytes[start..], length: self.spans[run.end - 1].end as usize + self.quote - start }
     }
 }
 

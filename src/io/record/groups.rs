@@ -58,8 +58,9 @@ pub fn write_groups(
     destination: Destination,
 ) -> Result<()> {
     let writer = SequenceWriter::new(format, reader.field_names(), &["group"])?;
+    let is_by_id = matches!(&rule.by, By::Field(name) if name == "id");
     let (mut backlog, tallies) =
-        Backlog::hold(reader, &writer, budget, |tally, sequence, _| rule.count(tally, sequence))?;
+        Backlog::hold(reader, &writer, budget, is_by_id, |tally, sequence| rule.count(tally, sequence))?;
     let Grouping { groups, places } = rule.group(tallies)?;
     let labels = Labels::new(&writer, places, groups.iter().map(|group| Value::Text(&group.name)))?;
     let mut sorted = backlog.by_label(&labels)?;

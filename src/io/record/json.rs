@@ -10,15 +10,31 @@ use serde::de::IgnoredAny;
 use super::sequence::{Parsed, Span, Text};
 use super::{Field, Format, Value, scan};
 use crate::error::{Error, Result, excerpt};
+use crate::io::stream::marks::Marks;
+
+/// How the tools begin a sequence.
+pub const BEFORE_ID: &[u8] = b"{\"id\":";
+pub const AFTER_ID: &[u8] = b",\"seq\":[";
 
 /// `field` is the key of the symbols, if a sequence is looked for.
-#[inline]
+#[inline(always)]
 pub fn parse<'a>(text: Text<'a>, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
     let mut scanner = Scanner { text, at: 0 };
-    match scanner.next() {
-        b'[' => scanner.symbols(parsed)?,
-        b'{' => scanner.object(field, parsed)?,
-        _ => return Err(scanner.malformed()),
+    if field == Some("seq") && scanner.passes(BEFORE_ID) {
+        parsed.id = Some(scanner.value()?);
+        if scanner.passes(AFTER_ID) {
+            scanner.symbols(parsed)?;
+        }
+        if scanner.continues(b'}')? {
+            scanner.members(field, parsed)?;
+        }
+    } else {
+        match scanner.next() {
+            b'[' => scanner.symbols(parsed)?,
+            b'{' if scanner.peek() == b'}' => scanner.at += 1,
+            b'{' => scanner.members(field, parsed)?,
+            _ => return Err(scanner.malformed()),
+        }
     }
     scanner.peek();
     if scanner.at < text.line.len() { Err(scanner.malformed()) } else { Ok(()) }
@@ -77,6 +93,13 @@ impl<'a> Scanner<'a> {
         byte
     }
 
+    #[inline(always)]
+    fn passes(&mut self, expected: &[u8]) -> bool {
+        let is_here = self.text.line.as_bytes().get(self.at..).is_some_and(|rest| rest.starts_with(expected));
+        self.at += if is_here { expected.len() } else { 0 };
+        is_here
+    }
+
     /// Passes the comma or `close` after an item, and says whether another item follows.
     #[inline(always)]
     fn continues(&mut self, close: u8) -> Result<bool> {
@@ -94,7 +117,7 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let start = self.at + 1;
-        let end = scan::escaped_in_json(self.text.padded, start);
+        let end = scan::find(self.text.padded, start, scan::escaped_in_json);
         (self.byte(end) == b'"').then(|| {
             self.at = end + 1;
             (start, end)
@@ -122,6 +145,7 @@ impl<'a> Scanner<'a> {
         self.other_value(start)
     }
 
+    #[inline(never)]
     fn other_value(&mut self, start: usize) -> Result<Value<'a>> {
         let rest = &self.text.line[start..];
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
@@ -133,29 +157,45 @@ impl<'a> Scanner<'a> {
     }
 
     /// The rest of an array.
-    #[inline]
+    #[inline(always)]
     fn symbols(&mut self, parsed: &mut Parsed<'a>) -> Result<()> {
         (parsed.has_symbols, parsed.verbatim) = (true, Some(Format::Jsonl));
         if self.peek() == b']' {
             self.at += 1;
             return Ok(());
         }
+        let (mut at, mut marks) = (self.at, Marks::new(self.text.padded, self.at, scan::escaped_in_json));
         loop {
-            match self.plain_string() {
-                Some((start, end)) => parsed.symbols.spans.push(Span::new(start, end)),
-                None => self.other_symbol(parsed)?,
+            // Only a comma and a space can have been passed since the last mark.
+            let opens = self.byte(at) == b'"';
+            let end = if opens { (marks.next_place(), marks.next_place()).1 } else { at };
+            if opens && self.byte(end) == b'"' {
+                parsed.symbols.spans.push(Span::new(at + 1, end));
+                at = end + 1;
+                match self.byte(at) {
+                    b',' if self.byte(at + 1) == b' ' => (at, parsed.verbatim) = (at + 2, None),
+                    b',' => at += 1,
+                    b']' => break self.at = at + 1,
+                    _ => (self.at, parsed.verbatim) = (at, None),
+                }
+                if at > end + 1 {
+                    continue;
+                }
+            } else {
+                self.at = at;
+                self.other_symbol(parsed)?;
             }
-            match self.byte(self.at) {
-                b',' => self.at += 1,
-                b']' => break self.at += 1,
-                _ if self.continues(b']')? => parsed.verbatim = None,
-                _ => break,
+            if !self.continues(b']')? {
+                break;
             }
+            self.peek();
+            (at, marks) = (self.at, Marks::new(self.text.padded, self.at, scan::escaped_in_json));
         }
         Ok(())
     }
 
     /// A symbol that is not written the way that the tools write it.
+    #[inline(never)]
     fn other_symbol(&mut self, parsed: &mut Parsed<'a>) -> Result<()> {
         parsed.verbatim = None;
         let symbols = &mut parsed.symbols;
@@ -184,13 +224,9 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// The rest of an object.
+    /// The rest of an object, from a key on.
     #[inline]
-    fn object(&mut self, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
-        if self.peek() == b'}' {
-            self.at += 1;
-            return Ok(());
-        }
+    fn members(&mut self, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
         loop {
             let name = self.key()?;
             let (is_symbols, is_id) = (field == Some(&name), field.is_some() && name == "id");

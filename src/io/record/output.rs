@@ -6,35 +6,33 @@ use super::value::write_string;
 use super::{Format, Value};
 use crate::error::Result;
 use crate::io::stream::lines::BYTE_ORDER_MARK;
+use crate::io::stream::piece::{Piece, Pieces};
 use crate::io::stream::sink::{FileSink, Outlet, Sink};
 
 /// The fields of a kind of record, in one format.
 pub struct Layout {
     format: Format,
     /// The separator, and in JSON the key, before each value.
-    leads: Vec<Vec<u8>>,
+    leads: Pieces,
     header: Vec<u8>,
 }
 
 impl Layout {
     pub fn new(format: Format, names: &[&str]) -> Result<Self> {
-        let mut layout = Self { format, leads: Vec::new(), header: Vec::new() };
-        for (index, &name) in names.iter().enumerate() {
-            let mut lead = Vec::new();
+        let mut header = Vec::new();
+        let leads = Pieces::new(names.iter().enumerate(), |(index, &name), lead| {
             if format == Format::Jsonl {
                 lead.push(if index == 0 { b'{' } else { b',' });
-                write_string(name, &mut lead);
+                write_string(name, lead);
                 lead.push(b':');
-            } else {
-                lead.extend((index > 0).then_some(b'\t'));
-                layout.header.extend((index == 0 && format == Format::Tsv).then_some(b'#'));
-                layout.header.extend(&lead);
-                Value::Text(name).write(format, &mut layout.header)?;
+                return Ok(());
             }
-            layout.leads.push(lead);
-        }
-        layout.header.extend((format != Format::Jsonl).then_some(b'\n'));
-        Ok(layout)
+            lead.extend((index > 0).then_some(b'\t'));
+            header.extend(if index > 0 { Some(b'\t') } else { (format == Format::Tsv).then_some(b'#') });
+            Value::Text(name).write(format, &mut header)
+        })?;
+        header.extend((format != Format::Jsonl).then_some(b'\n'));
+        Ok(Self { format, leads, header })
     }
 
     #[inline]
@@ -45,9 +43,8 @@ impl Layout {
     /// Appends a record with one value for each name.
     #[inline]
     pub fn write(&self, values: &[Value], out: &mut Vec<u8>) -> Result<()> {
-        debug_assert_eq!(values.len(), self.leads.len());
-        for (value, lead) in values.iter().zip(&self.leads) {
-            out.extend_from_slice(lead);
+        for (index, value) in values.iter().enumerate() {
+            self.leads.get(index).append_to(out);
             value.write(self.format, out)?;
         }
         self.end(out);
@@ -56,14 +53,10 @@ impl Layout {
 
     /// Like [`Layout::write`], for values that are encoded already.
     #[inline(always)]
-    pub(super) fn write_encoded<const FIELDS: usize>(&self, values: [&[u8]; FIELDS], out: &mut Vec<u8>) {
-        for (value, lead) in values.into_iter().zip(&self.leads[..FIELDS]) {
-            match lead[..] {
-                [] => {}
-                [byte] => out.push(byte),
-                _ => out.extend_from_slice(lead),
-            }
-            out.extend_from_slice(value);
+    pub(super) fn write_encoded<const FIELDS: usize>(&self, values: [Piece; FIELDS], out: &mut Vec<u8>) {
+        for (index, value) in values.into_iter().enumerate() {
+            self.leads.get(index).append_to(out);
+            value.append_to(out);
         }
         self.end(out);
     }

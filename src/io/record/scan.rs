@@ -1,47 +1,39 @@
-//! Finding the end of a short piece of text, a vector at a time.
-//!
-//! Symbols are a few bytes long, so a call to `memchr` for each would cost more than the search.
+//! The bytes that end a symbol in JSON and in TSV.
 
 use wide::u8x16;
 
+use crate::io::stream::marks::{Class, any_of, places, zero_padded};
+
 const LANES: usize = 16;
 
-/// The first byte from `from` on that JSON escapes: a quote, a backslash or a control character.
+/// What JSON escapes: a quote, a backslash or a control character.
 #[inline(always)]
-pub fn escaped_in_json(bytes: &[u8], from: usize) -> usize {
-    find(bytes, from, |lanes| {
-        controls(lanes) | lanes.simd_eq(u8x16::splat(b'"')) | lanes.simd_eq(u8x16::splat(b'\\'))
-    })
+pub fn escaped_in_json(lanes: u8x16) -> u8x16 {
+    control(lanes) | any_of(*b"\"\\")(lanes)
 }
 
-/// The first control character from `from` on, such as a tab or the end of a line.
+/// Such as a tab or the end of a line.
 #[inline(always)]
-pub fn control(bytes: &[u8], from: usize) -> usize {
-    find(bytes, from, controls)
-}
-
-#[inline(always)]
-fn controls(lanes: u8x16) -> u8x16 {
+pub fn control(lanes: u8x16) -> u8x16 {
     lanes.min(u8x16::splat(0x1f)).simd_eq(lanes)
 }
 
-/// The length of `bytes` if nothing is found. `wanted` must match zero, which pads the last lanes.
+/// The first byte of the class from `from` on, or the length of `bytes`. The class must have zero.
 #[inline(always)]
-fn find(bytes: &[u8], mut from: usize, wanted: impl Fn(u8x16) -> u8x16) -> usize {
-    loop {
+pub fn find(bytes: &[u8], from: usize, class: impl Class) -> usize {
+    find_before(bytes, from, usize::MAX, class)
+}
+
+/// Like [`find`], but may give up with any place from `end` on.
+#[inline(always)]
+pub fn find_before(bytes: &[u8], mut from: usize, end: usize, class: impl Class) -> usize {
+    while from < end {
         let rest = &bytes[from..];
-        let lanes = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
-        let found = wanted(u8x16::from_array(lanes)).to_bitmask();
+        let found = places(&rest.first_chunk::<LANES>().copied().unwrap_or_else(|| zero_padded(rest)), &class);
         if found != 0 {
             return from + found.trailing_zeros() as usize;
         }
         from += LANES;
     }
-}
-
-#[inline]
-fn padded(rest: &[u8]) -> [u8; LANES] {
-    let mut lanes = [0; LANES];
-    lanes[..rest.len()].copy_from_slice(rest);
-    lanes
+    from
 }

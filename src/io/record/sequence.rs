@@ -6,6 +6,9 @@ use std::ops::Range;
 use super::{Field, Format, Record, Value};
 use crate::error::Result;
 
+/// Lets the last symbol of a buffer be read a vector at a time.
+const PADDING: &str = "                                ";
+
 #[derive(Clone, Copy)]
 pub struct Sequence<'a> {
     /// As given, or else the position.
@@ -66,7 +69,7 @@ impl Span {
     }
 
     #[inline]
-    fn range(self) -> Range<usize> {
+    pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
@@ -74,6 +77,8 @@ impl Span {
 #[derive(Clone, Copy)]
 pub struct Symbols<'a> {
     pub(super) text: &'a str,
+    /// Begins with `text`. Short symbols are scanned and copied a vector at a time, which reads past them.
+    pub(super) padded: &'a [u8],
     pub(super) spans: &'a [Span],
     /// The format that would write the symbols, and all between them, just as they stand in `text`.
     pub(super) verbatim: Option<Format>,
@@ -120,7 +125,8 @@ impl SymbolBuffer {
         for symbol in symbols {
             self.push(symbol);
         }
-        Symbols { text: &self.text, spans: &self.spans, verbatim: None }
+        self.text.push_str(PADDING);
+        Symbols { text: &self.text, padded: self.text.as_bytes(), spans: &self.spans, verbatim: None }
     }
 
     #[inline]
@@ -159,9 +165,9 @@ impl Parsed<'_> {
     }
 
     #[inline]
-    pub fn symbols<'s>(&'s self, line: &'s str) -> Symbols<'s> {
-        let text = if self.symbols.text.is_empty() { line } else { &self.symbols.text };
-        Symbols { text, spans: &self.symbols.spans, verbatim: self.verbatim }
+    pub fn symbols<'s>(&'s self, text: Text<'s>) -> Symbols<'s> {
+        let text = if self.symbols.text.is_empty() { text } else { Text::from(&*self.symbols.text) };
+        Symbols { text: text.line, padded: text.padded, spans: &self.symbols.spans, verbatim: self.verbatim }
     }
 }
 

@@ -6,14 +6,13 @@ use hashbrown::HashMap;
 
 use super::each::{EACH, WHERE};
 use super::encoded::{EncodeBuffer, EncodedSymbols, separator};
+use super::json::{AFTER_ID, BEFORE_ID};
 use super::tsv::is_split_by_others;
 use super::value::{not_for_tsv, write_string};
 use super::{Format, Layout, Sequence, Value};
 use crate::error::{Error, Result, excerpt};
+use crate::io::stream::piece::{Piece, SHORT_COPY};
 use crate::io::stream::sink::Outlet;
-
-const BEFORE_ID: &[u8] = b"{\"id\":";
-const AFTER_ID: &[u8] = b",\"seq\":[";
 
 pub struct SequenceWriter {
     layout: Layout,
@@ -83,34 +82,38 @@ impl SequenceWriter {
     }
 
     /// Does once what all fragments of a sequence have in common.
-    #[inline]
+    #[inline(always)]
     pub fn frame<'a>(&'a self, sequence: &Sequence<'a>, scratch: &'a mut Scratch) -> Result<Frame<'a>> {
         let format = self.layout.format();
         scratch.around.clear();
-        let head_length = match format {
+        let (id_end, head_length) = match format {
             Format::Jsonl => self.around_json(sequence, &mut scratch.around),
             _ => self.columns(sequence, scratch)?,
         };
-        let (head, tail) = scratch.around.split_at(head_length);
+        let tail_length = scratch.around.len() - head_length;
+        scratch.around.extend_from_slice(&[0; SHORT_COPY]);
+        let head = Piece { padded: &scratch.around, length: head_length };
+        let tail = Piece { padded: &scratch.around[head_length..], length: tail_length };
         let symbols = EncodedSymbols::new(format, sequence.symbols, &mut scratch.encode_buffer)?;
-        Ok(Frame { writer: self, head, tail, symbols })
+        Ok(Frame { writer: self, id_end, head, tail, symbols })
     }
 
-    /// The line of a sequence that was just read, cut before its symbols, if it begins as it would be written.
+    /// What precedes the id in every record.
     #[inline]
-    pub(super) fn verbatim_json<'a>(&self, sequence: &Sequence<'a>) -> Option<(&'a [u8], &'a [u8])> {
-        let symbols = sequence.symbols;
-        let id_length = match sequence.id {
-            _ if self.layout.format() != Format::Jsonl || symbols.verbatim != Some(Format::Jsonl) => {
-                return None;
-            }
-            Value::Json(json) => json.len(),
-            Value::Text(text) => text.len() + 2,
-            _ => return None,
-        };
-        let (head, rest) = symbols.text.as_bytes().split_at(symbols.spans.first()?.start as usize - 1);
-        let between = head.strip_prefix(BEFORE_ID)?.strip_suffix(AFTER_ID)?;
-        (between.len() == id_length).then_some((head, rest))
+    pub(super) fn before_id(&self) -> &'static [u8] {
+        if self.layout.format() == Format::Jsonl { BEFORE_ID } else { b"" }
+    }
+
+    /// Whether these are the columns that precede the added ones.
+    pub(super) fn has_columns(&self, names: &[String]) -> bool {
+        let places = names.iter().skip(1).map(|name| self.columns.get(name).copied());
+        names.first().is_some_and(|name| name == "id") && places.eq((0..self.columns.len()).map(Some))
+    }
+
+    /// Whether a field of the input is left out.
+    #[inline]
+    pub(super) fn replaces(&self, name: &str) -> bool {
+        is_replaced(name, &self.replaced)
     }
 
     /// The added fields as they stand in a record.
@@ -126,28 +129,50 @@ impl SequenceWriter {
         Ok(())
     }
 
-    /// Writes what precedes the symbols and what follows them, and returns the length of the former.
-    #[inline]
-    fn around_json(&self, sequence: &Sequence, out: &mut Vec<u8>) -> usize {
+    /// Writes what precedes the symbols and what follows them, and returns where the id and the former end.
+    #[inline(always)]
+    fn around_json(&self, sequence: &Sequence, out: &mut Vec<u8>) -> (usize, usize) {
         out.extend_from_slice(BEFORE_ID);
         sequence.id.write_json(out);
         out.extend_from_slice(AFTER_ID);
         let head_length = out.len();
         out.push(b']');
-        for field in sequence.fields.0.iter().filter(|field| !is_replaced(&field.name, &self.replaced)) {
+        for field in sequence.fields.0.iter().filter(|field| !self.replaces(&field.name)) {
             write_key(&field.name, out);
             field.value.write_json(out);
         }
-        head_length
+        (head_length - AFTER_ID.len(), head_length)
     }
 
-    fn columns(&self, sequence: &Sequence, scratch: &mut Scratch) -> Result<usize> {
+    /// Like [`SequenceWriter::around_json`], where nothing follows the symbols.
+    #[inline(always)]
+    fn columns(&self, sequence: &Sequence, scratch: &mut Scratch) -> Result<(usize, usize)> {
+        let format = self.layout.format();
+        if let Value::Count(position) = sequence.id {
+            scratch.around.extend_from_slice(itoa::Buffer::new().format(position).as_bytes());
+        } else {
+            sequence.id.write(format, &mut scratch.around)?;
+            if format == Format::Tsv && matches!(scratch.around.trim_ascii(), b"" | b"#id") {
+                return Err(not_for_tsv("an empty id, or one that reads as the header"));
+            }
+        }
+        let id_end = scratch.around.len();
+        if !(self.columns.is_empty() && sequence.fields.0.is_empty()) {
+            self.carried_columns(sequence, scratch)?;
+        }
+        if sequence.symbols.is_empty() && self.added.is_empty() && is_split_by_others(&scratch.around) {
+            scratch.around.push(b'\t');
+        }
+        Ok((id_end, scratch.around.len()))
+    }
+
+    fn carried_columns(&self, sequence: &Sequence, scratch: &mut Scratch) -> Result<()> {
         let (format, fields) = (self.layout.format(), sequence.fields.0);
         let Scratch { around: out, field_of_column, .. } = scratch;
         field_of_column.clear();
         field_of_column.resize(self.columns.len(), None);
         for (index, field) in
-            fields.iter().enumerate().filter(|(_, field)| !is_replaced(&field.name, &self.replaced))
+            fields.iter().enumerate().filter(|(_, field)| !self.replaces(&field.name))
         {
             match self.columns.get(&*field.name).map(|&column| &mut field_of_column[column]) {
                 Some(slot @ None) => *slot = Some(index),
@@ -161,10 +186,6 @@ impl SequenceWriter {
                 }
             }
         }
-        sequence.id.write(format, out)?;
-        if format == Format::Tsv && matches!(out.trim_ascii(), b"" | b"#id") {
-            return Err(not_for_tsv("an empty id, or one that reads as the header"));
-        }
         for index in field_of_column.iter() {
             out.push(b'\t');
             match index.map_or(Value::Null, |index| fields[index].value) {
@@ -172,10 +193,7 @@ impl SequenceWriter {
                 value => value.write(format, out)?,
             }
         }
-        if sequence.symbols.is_empty() && self.added.is_empty() && is_split_by_others(out) {
-            out.push(b'\t');
-        }
-        Ok(out.len())
+        Ok(())
     }
 }
 
@@ -195,27 +213,28 @@ fn write_key(name: &str, out: &mut Vec<u8>) {
 /// A sequence that is ready to be written, whole or in fragments.
 pub struct Frame<'a> {
     writer: &'a SequenceWriter,
-    head: &'a [u8],
-    tail: &'a [u8],
+    id_end: usize,
+    head: Piece<'a>,
+    tail: Piece<'a>,
     symbols: EncodedSymbols<'a>,
 }
 
 impl Frame<'_> {
     /// Writes the record that has these runs of the symbols, one after the other.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, runs: &[Range<usize>], added: &[Value], out: &mut Outlet) -> Result<()> {
-        self.write_around(runs, &mut out.bytes, |bytes| self.writer.write_added(added, bytes))?;
+        self.write_around(runs, &mut out.bytes, |bytes| if added.is_empty() { Ok(()) } else { self.writer.write_added(added, bytes) })?;
         out.end_record()
     }
 
-    /// How much of each record precedes both its symbols and its added fields.
+    /// Where the id stands in each record.
     #[inline]
-    pub(super) fn head_length(&self) -> usize {
-        self.head.len()
+    pub(super) fn id(&self) -> Range<usize> {
+        self.writer.before_id().len()..self.id_end
     }
 
     /// Calls `add` at the place of the added fields.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_around(
         &self,
         runs: &[Range<usize>],
@@ -223,10 +242,10 @@ impl Frame<'_> {
         add: impl FnOnce(&mut Vec<u8>) -> Result<()>,
     ) -> Result<()> {
         let format = self.writer.layout.format();
-        out.extend_from_slice(self.head);
+        self.head.append_to(out);
         if format == Format::Jsonl {
             self.write_runs(runs, None, out);
-            out.extend_from_slice(self.tail);
+            self.tail.append_to(out);
             add(out)?;
             out.extend_from_slice(b"}\n");
         } else {
@@ -237,13 +256,13 @@ impl Frame<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_runs(&self, runs: &[Range<usize>], mut lead: Option<u8>, out: &mut Vec<u8>) {
         for run in runs.iter().filter(|run| !run.is_empty()) {
             if let Some(lead) = lead.replace(separator(self.writer.layout.format())) {
                 out.push(lead);
             }
-            out.extend_from_slice(self.symbols.run(run.clone()));
+            self.symbols.run(run.clone()).append_to(out);
         }
     }
 }

@@ -5,6 +5,7 @@ use super::schema::{CELL, GRAMMAR, MEMBER, MERGE};
 use super::sequence::{Parsed, Span, Text};
 use super::{Field, Format, Kind, Value, scan, schema};
 use crate::error::{Error, Result, excerpt};
+use crate::io::stream::marks::{Class, Marks};
 
 /// The columns that hold numbers. All others but `each` are text.
 const COUNTS: [&str; 2] = ["count", "support"];
@@ -40,6 +41,10 @@ impl Header {
         })
     }
 
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
     pub fn check(&self) -> Result<()> {
         let mut names: Vec<&String> = self.names.iter().collect();
         names.sort_unstable();
@@ -58,9 +63,14 @@ fn usual_case(name: &str, field: &str) -> String {
     known.find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name).to_owned()
 }
 
-#[inline]
+#[inline(always)]
 pub fn parse<'a>(text: Text<'a>, header: Option<&'a Header>, parsed: &mut Parsed<'a>) -> Result<()> {
-    let mut columns = TabSplitter { text, at: 0, has_controls: false };
+    let mut columns = TabSplitter {
+        line: text.line.as_bytes(),
+        controls: Marks::new(text.padded, 0, scan::control),
+        at: 0,
+        has_controls: false,
+    };
     let is_sequence = header.is_none_or(|header| header.kind == Kind::Sequence);
     if header.is_some() && is_split_by_others(text.line.as_bytes()) {
         return Err(Error::bad_record(
@@ -120,25 +130,26 @@ pub fn is_split_by_others(line: &[u8]) -> bool {
     line.iter().all(|&byte| byte != b'\t') && line.iter().any(|byte| b" ,;".contains(byte))
 }
 
-struct TabSplitter<'a> {
-    text: Text<'a>,
+struct TabSplitter<'a, C> {
+    line: &'a [u8],
+    controls: Marks<'a, C>,
     at: usize,
     has_controls: bool,
 }
 
-impl Iterator for TabSplitter<'_> {
+impl<C: Class> Iterator for TabSplitter<'_, C> {
     type Item = (usize, usize);
 
     #[inline(always)]
     fn next(&mut self) -> Option<(usize, usize)> {
-        let (start, line) = (self.at, self.text.line.as_bytes());
+        let (start, line) = (self.at, self.line);
         if start > line.len() {
             return None;
         }
-        let mut end = scan::control(self.text.padded, start);
+        let mut end = self.controls.next_place();
         while line.get(end).is_some_and(|&byte| byte != b'\t') {
             self.has_controls = true;
-            end = scan::control(self.text.padded, end + 1);
+            end = self.controls.next_place();
         }
         self.at = end + 1;
         Some((start, end))

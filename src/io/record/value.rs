@@ -142,7 +142,7 @@ pub(super) fn write_string(text: &str, out: &mut Vec<u8>) {
 
 #[inline]
 pub(super) fn write_column(text: &str, out: &mut Vec<u8>) -> Result<()> {
-    let is_plain = !text.is_empty() && scan::control(text.as_bytes(), 0) == text.len();
+    let is_plain = !text.is_empty() && scan::find(text.as_bytes(), 0, scan::control) == text.len();
     if !is_plain {
         // A carriage return is data, except where it could be taken for part of the line's ending.
         if text.contains(['\t', '\n']) || text.ends_with('\r') {

@@ -13,7 +13,7 @@ use super::source::{self, Source, read_error};
 use crate::error::{Error, Result};
 
 /// Small enough to stay in a core's cache, together with what is made of it.
-const READ_SIZE: usize = 128 << 10;
+const READ_SIZE: usize = 256 << 10;
 /// A buffer grows past this only for a very long record.
 const LARGE: usize = 1 << 20;
 pub const MAX_RECORD_SIZE: usize = 256 << 20;

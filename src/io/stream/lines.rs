@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::memchr_iter;
+use super::marks::{Marks, any_of};
 
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -24,16 +24,25 @@ impl Line {
 /// The lines that are not blank. `first` is the number of the line on which `bytes` begin.
 #[inline]
 pub fn lines(bytes: &[u8], newline: u8, first: u64) -> impl Iterator<Item = Line> {
-    let mut next_start = 0;
-    (first..).zip(memchr_iter(newline, bytes).chain([bytes.len()])).filter_map(move |(number, mut end)| {
-        let mut start = std::mem::replace(&mut next_start, end + 1);
-        while end > start && bytes[end - 1] == b'\r' {
-            end -= 1;
-        }
-        start += bom_length(&bytes[start..end]);
-        let is_blank = bytes[start..end].iter().all(|&byte| byte == b' ' || byte == b'\t');
-        (!is_blank).then_some(Line { number, start: start as u32, end: end as u32 })
-    })
+    let (mut ends, mut next_start, mut number) = (Marks::new(bytes, 0, any_of([newline])), 0, first);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while next_start < bytes.len() {
+                let mut end = ends.next_place();
+                let mut start = std::mem::replace(&mut next_start, end + 1);
+                number += 1;
+                while end > start && bytes[end - 1] == b'\r' {
+                    end -= 1;
+                }
+                start += bom_length(&bytes[start..end]);
+                if bytes[start..end].iter().any(|&byte| byte != b' ' && byte != b'\t') {
+                    return Some(Line { number: number - 1, start: start as u32, end: end as u32 });
+                }
+            }
+            None
+        },
+    )
 }
 
 /// Any line may begin with a byte-order mark, since `cat` keeps those of the files that it joins.

@@ -45,6 +45,15 @@ impl Disk {
         Ok(())
     }
 
+    /// Gives a page's room back at once, since the next tool of a pipeline needs as much.
+    pub fn release(&self, _page: Page) {
+        #[cfg(target_os = "linux")]
+        if let Page::OnDisk { offset, length } = _page {
+            use rustix::fs::{FallocateFlags as Flags, fallocate};
+            let _ = fallocate(self.file(), Flags::PUNCH_HOLE | Flags::KEEP_SIZE, offset, length as u64);
+        }
+    }
+
     fn file(&self) -> &File {
         self.file.as_ref().expect("a page on disk has a file")
     }
@@ -69,8 +78,8 @@ pub struct Window {
 }
 
 impl Window {
-    /// The part of `page` in `range`. If that takes a read, it is of at least `size` bytes.
-    #[inline]
+    /// The part of `page` in `range`, and all that is at hand after it. If that takes a read, it is of at least `size` bytes.
+    #[inline(always)]
     pub fn view<'a>(
         &'a mut self,
         disk: &Disk,
@@ -79,7 +88,7 @@ impl Window {
         size: usize,
     ) -> Result<&'a [u8]> {
         match page {
-            Page::InMemory(bytes) => Ok(&bytes[range]),
+            Page::InMemory(bytes) => Ok(&bytes[range.start..]),
             Page::OnDisk { offset, length } => {
                 if range.end > self.start + self.bytes.len() {
                     self.start = range.start;
@@ -88,7 +97,7 @@ impl Window {
                         .read_exact_at(&mut self.bytes, offset + self.start as u64)
                         .map_err(disk_error)?;
                 }
-                Ok(&self.bytes[range.start - self.start..range.end - self.start])
+                Ok(&self.bytes[range.start - self.start..])
             }
         }
     }

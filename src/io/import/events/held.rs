@@ -41,8 +41,7 @@ impl AllEvents {
     }
 
     pub fn add(&mut self, batch: &Batch, order: &mut EventOrder, origin: &Origin) -> Result<()> {
-        let symbols: Vec<_> = batch.symbols.iter().map(|symbol| self.symbols.intern(symbol)).collect();
-        let values: Vec<_> = batch.values.iter().map(|value| self.values.intern(value)).collect();
+        let (symbols, values) = (self.symbols.intern_other(&batch.symbols), self.values.intern_other(&batch.values));
         for event in batch.events() {
             if let Err(error) = order.see(event.time, event.others, origin, event.line) {
                 origin.reject(error, event.line)?;

@@ -5,7 +5,6 @@
 //! reader against the `csv` crate's writer.
 
 mod header;
-mod marks;
 mod quotes;
 mod split;
 #[cfg(test)]

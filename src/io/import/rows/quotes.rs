@@ -2,9 +2,9 @@
 
 use memchr::{memchr, memchr2, memchr2_iter, memrchr};
 
-use super::marks::places;
 use super::{Dialect, Quoting};
 use crate::io::stream::lines::BYTE_ORDER_MARK;
+use crate::io::stream::marks::{any_of, places};
 
 pub enum Quote {
     Data,
@@ -124,7 +124,7 @@ impl Dialect {
 #[inline]
 fn find(one: u8, other: u8, bytes: &[u8], from: usize) -> Option<usize> {
     let rest = &bytes[from..];
-    let near = rest.first_chunk::<32>().map_or(0, |lanes| places(lanes, [one, other]));
+    let near = rest.first_chunk::<32>().map_or(0, |lanes| places(lanes, any_of([one, other])));
     let found = match near {
         0 if one == other => memchr(one, rest)?,
         0 => memchr2(one, other, rest)?,

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Dialect;
-use super::marks::Delimiters;
 use super::quotes::Quote;
 use crate::error::{Error, Result};
 use crate::io::import::encoding::NOT_UTF_8;
 use crate::io::stream::lines::{bom_length, lines};
+use crate::io::stream::marks::{Marks, any_of};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum CellForm {
@@ -78,7 +78,7 @@ pub fn each_row<E>(
     mut each: impl FnMut(RowPosition, Result<Row>) -> Result<(), E>,
 ) -> Result<(), E> {
     let whole = simdutf8::basic::from_utf8(bytes).ok();
-    let mut marks = Delimiters::new(bytes, [dialect.separator, dialect.newline, b'"']);
+    let mut marks = Marks::new(bytes, 0, any_of([dialect.separator, dialect.newline, b'"']));
     let (mut cells, mut start, mut lines) = (Vec::new(), 0, 0);
     while start < bytes.len() {
         start += bom_length(&bytes[start..]);
@@ -90,7 +90,7 @@ pub fn each_row<E>(
             form,
         };
         let end = loop {
-            let at = marks.next();
+            let at = marks.next_place();
             let byte = bytes.get(at).copied().unwrap_or(dialect.newline);
             if byte != b'"' {
                 cells.push(quoted.take().unwrap_or_else(|| cell(cell_start, at, CellForm::Bare)));
@@ -107,7 +107,7 @@ pub fn each_row<E>(
                         close,
                         if has_doubled { CellForm::QuotedWithQuotes } else { CellForm::Quoted },
                     ));
-                    while let inside = marks.next()
+                    while let inside = marks.next_place()
                         && inside < close
                     {
                         inner_lines += u64::from(bytes[inside] == dialect.newline);

@@ -1,16 +1,21 @@
 //! Sequences held back until their label is known, so that they are parsed only once.
 
 mod held;
+mod verbatim;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use self::held::{Holder, RecordHeader, Suffixes, UNSHARED};
-use super::{Reader, Sequence, SequenceWriter, Value};
+use self::held::{Holder, Holding, RecordHeader, Suffixes, UNSHARED};
+use self::verbatim::Verbatim;
+use super::json::BEFORE_ID;
+use super::{Format, Reader, Sequence, SequenceWriter, Value};
 use crate::error::Result;
 use crate::io::progress;
+use crate::io::stream::piece::{Piece, Pieces};
 use crate::io::stream::sink::Outlet;
 use crate::io::stream::spool::{Disk, Page, Spool, Window};
 
@@ -22,8 +27,8 @@ const WINDOW_SIZES: (usize, usize) = (4 << 10, 256 << 10);
 pub struct Labels {
     /// By worker, then by key.
     of_key: Vec<Vec<u32>>,
-    encoded: Vec<u8>,
-    bounds: Vec<usize>,
+    encoded: Pieces,
+    is_json: bool,
 }
 
 impl Labels {
@@ -33,22 +38,13 @@ impl Labels {
         of_key: Vec<Vec<u32>>,
         values: impl IntoIterator<Item = Value<'a>>,
     ) -> Result<Self> {
-        let (mut encoded, mut bounds) = (Vec::new(), vec![0]);
-        for value in values {
-            writer.write_added(&[value], &mut encoded)?;
-            bounds.push(encoded.len());
-        }
-        Ok(Self { of_key, encoded, bounds })
+        let encoded = Pieces::new(values, |value, out| writer.write_added(&[value], out))?;
+        Ok(Self { of_key, encoded, is_json: writer.layout().format() == Format::Jsonl })
     }
 
     #[inline]
     fn of(&self, header: RecordHeader) -> u32 {
         self.of_key[header.worker as usize][header.key as usize]
-    }
-
-    #[inline]
-    fn encoded(&self, label: u32) -> &[u8] {
-        &self.encoded[self.bounds[label as usize]..self.bounds[label as usize + 1]]
     }
 }
 
@@ -60,28 +56,35 @@ pub struct Backlog {
 impl Backlog {
     /// Reads all sequences. `writer` adds one field, the label. Each worker gives each of its sequences
     /// a key of its own choosing, and its state comes back so that the keys can be given labels.
-    /// `key` may also get a variant number: within one worker, equal numbers mean equal symbols.
+    /// Unless the key is the id, lines that differ only in their ids may reach `key` together, with a count.
     pub fn hold<S: Send + Default>(
         reader: Reader,
         writer: &SequenceWriter,
         budget: usize,
-        key: impl Fn(&mut S, &Sequence, Option<u32>) -> Result<u32> + Sync,
+        is_by_id: bool,
+        key: impl Fn(&mut S, &Sequence) -> Result<u32> + Sync,
     ) -> Result<(Self, Vec<S>)> {
-        let mut spool = Spool::new(budget);
-        let start = |worker| (S::default(), Holder::new(worker));
-        let states = reader.map_sequences(&mut spool, start, |(state, holder), sequence, out| {
-            holder.hold(writer, sequence, |variant| key(state, sequence, variant), &mut out.bytes)?;
-            out.end_record()
+        let (mut spool, copied_input) = (Spool::new(budget), OnceLock::new());
+        let mut holders = reader.map_chunks(&mut spool, Holder::new, |holder, chunk, out| {
+            let verbatim = Verbatim::new(&chunk.origin.syntax, writer).filter(|_| !is_by_id);
+            if verbatim.is_some() {
+                copied_input.get_or_init(|| chunk.origin.clone());
+            }
+            chunk.read_with(Holding { holder, writer, verbatim, key: &key, out })
         })?;
-        let (states, suffixes) = states.into_iter().map(|(state, holder)| (state, holder.suffixes)).unzip();
+        if let Some(input) = copied_input.get() {
+            holders.par_iter_mut().try_for_each(|holder| holder.add_repeats(input, writer, &key))?;
+        }
+        let (states, suffixes) = holders.into_iter().map(|holder| (holder.state, holder.suffixes)).unzip();
         Ok((Self { spool, suffixes }, states))
     }
 
     pub fn write_in_input_order(self, labels: &Labels, out: &mut Outlet) -> Result<()> {
         progress::stage("writing", Some(self.spool.pages.len() as u64));
         let store = HeldRecords { disk: &self.spool.disk, suffixes: &self.suffixes, labels };
-        for page in &self.spool.pages {
-            Cursor::new(page, WINDOW_SIZES.1).write_while(&store, |_| true, out)?;
+        for page in self.spool.pages {
+            Cursor::new(&page, WINDOW_SIZES.1).write_while(&store, |_| true, out)?;
+            store.disk.release(page);
             progress::advance(1);
         }
         Ok(())
@@ -108,30 +111,42 @@ impl Backlog {
     }
 }
 
+/// A counting sort, which takes no time for the labels that a page lacks.
 fn sort_pages(pages: &mut [Page], disk: &Disk, labels: &Labels) -> Result<()> {
-    let (mut window, mut order, mut sorted) = (Window::default(), Vec::new(), Vec::new());
+    let (mut window, mut sorted) = (Window::default(), Vec::new());
+    let (mut places, mut present) = (vec![0; labels.encoded.count() + 1], Vec::new());
+    let label = |header| (labels.of(header) as usize).min(labels.encoded.count());
     for page in pages {
         window.reset();
         let bytes = window.view(disk, page, 0..page.length(), 0)?;
-        order.clear();
-        let mut at = 0;
-        while at < bytes.len() {
-            let header = RecordHeader::read(&bytes[at..]);
-            order.push(u64::from(labels.of(header)) << 32 | at as u64);
-            at += header.extent();
+        for (header, _) in records(bytes) {
+            let size = &mut places[label(header)];
+            present.extend((*size == 0).then(|| label(header)));
+            *size += header.extent();
         }
-        if !order.is_sorted() {
-            order.sort_unstable();
-            sorted.clear();
-            sorted.reserve_exact(bytes.len());
-            for record in order.iter().map(|&entry| &bytes[entry as u32 as usize..]) {
-                sorted.extend_from_slice(&record[..RecordHeader::read(record).extent()]);
+        if present.len() > 1 {
+            present.sort_unstable();
+            present.iter().fold(0, |start, &label| start + std::mem::replace(&mut places[label], start));
+            sorted.resize(bytes.len(), 0);
+            for (header, record) in records(bytes) {
+                let place = &mut places[label(header)];
+                sorted[*place..][..record.len()].copy_from_slice(record);
+                *place += record.len();
             }
             disk.replace(page, &mut sorted)?;
         }
+        present.drain(..).for_each(|label| places[label] = 0);
         progress::advance(1);
     }
     Ok(())
+}
+
+#[inline(always)]
+fn records(mut bytes: &[u8]) -> impl Iterator<Item = (RecordHeader, &[u8])> {
+    std::iter::from_fn(move || {
+        let header = (!bytes.is_empty()).then(|| RecordHeader::read(bytes))?;
+        Some((header, bytes.split_off(..header.extent())?))
+    })
 }
 
 /// All that it takes to write a record again.
@@ -185,28 +200,31 @@ impl<'a> Cursor<'a> {
         out: &mut Outlet,
     ) -> Result<Option<u32>> {
         while self.at < self.page.length() {
-            let header = RecordHeader::read(self.window.view(
-                disk,
-                self.page,
-                self.at..self.at + RecordHeader::SIZE,
-                self.window_size,
-            )?);
+            let mut bytes = self.window.view(disk, self.page, self.at..self.at + RecordHeader::SIZE, self.window_size)?;
+            let header = RecordHeader::read(bytes);
             let label = labels.of(header);
             if !wanted(label) {
                 return Ok(Some(label));
+            } else if bytes.len() < header.extent() {
+                bytes = self.window.view(disk, self.page, self.at..self.at + header.extent(), self.window_size)?;
             }
-            let record =
-                self.window.view(disk, self.page, self.at..self.at + header.extent(), self.window_size)?;
-            let mut rest = &record[RecordHeader::SIZE..];
+            if labels.is_json {
+                out.bytes.extend_from_slice(BEFORE_ID);
+            }
+            let mut rest = Piece { padded: &bytes[RecordHeader::SIZE..], length: header.length as usize };
             if header.suffix != UNSHARED {
-                out.bytes.extend_from_slice(rest);
-                rest = suffixes[usize::from(header.worker)].get(header.suffix.into());
+                rest.append_to(&mut out.bytes);
+                rest = suffixes[usize::from(header.worker)].get(header.suffix).into();
             }
-            let (before, after) = rest.split_at(header.gap as usize);
-            out.bytes.extend_from_slice(before);
-            out.bytes.extend_from_slice(labels.encoded(label));
-            out.bytes.extend_from_slice(after);
-            out.bytes.push(b'\n');
+            let gap = header.gap as usize;
+            Piece { length: gap, ..rest }.append_to(&mut out.bytes);
+            labels.encoded.get(label as usize).append_to(&mut out.bytes);
+            if labels.is_json {
+                out.bytes.extend_from_slice(b"}\n");
+            } else {
+                Piece { padded: &rest.padded[gap..], length: rest.length - gap }.append_to(&mut out.bytes);
+                out.bytes.push(b'\n');
+            }
             out.end_record()?;
             self.at += header.extent();
         }
