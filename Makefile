@@ -39,11 +39,11 @@ docs: build
 experiments: build
 	PATH="$(BIN):$$PATH" $(MAKE) -C experiments
 
-# CORPORA adds files with one array of strings a line. PARTS picks among peers, options, interfaces and start.
+# CORPORA adds files with one array of strings a line. ONLY picks corpora by name, JOBS picks jobs, and PARTS picks
+# among the tables: filters, models, tools and options. `python3 bench/run.py --help` has the names.
 bench: build $(WORK)/bench-venv/installed
-	rm -rf "$(WORK)/corpora"
-	python3 bench/corpora.py "$(WORK)/corpora" $(MEGABYTES) $(CORPORA)
-	@PATH="$(BIN):$$PATH" "$(WORK)/bench-venv/bin/python" bench/run.py "$(WORK)/corpora" $(PARTS)
+	@PATH="$(BIN):$$PATH" "$(WORK)/bench-venv/bin/python" bench/run.py "$(WORK)/corpora" --megabytes $(MEGABYTES) \
+	    --corpora $(CORPORA) --only $(ONLY) --jobs $(JOBS) --parts $(PARTS)
 
 spark: build $(WORK)/scale-venv/installed
 	PATH="$(BIN):$(WORK)/scale-venv/bin:$$PATH" scale/check.sh spark "$(INPUT)"

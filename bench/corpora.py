@@ -1,74 +1,84 @@
-"""Seeded corpora of several shapes, each in every form that the benchmark reads.
-
-Usage: corpora.py FOLDER MEGABYTES [FILE.jsonl]...   (each FILE holds one array of strings a line)
-"""
+"""Writes each corpus to a folder, in every form that the benchmark reads, and keeps it for the next run."""
 
 import csv
+import gzip
 import json
-import random
-import sys
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
-from itertools import accumulate
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
-Sequence = list[str]
+import generators
+from generators import Sequence, walks
+
+Item = TypeVar("Item")
+
+SHAPES: dict[str, Callable[[], Iterator[Sequence]]] = {
+    "clicks": generators.clicks,
+    "code": lambda: walks(200_000, 200, "call_", lambda rng: rng.randint(1, 30)),
+    "long": lambda: walks(300, 100, "sys_", lambda _: 50_000),
+    "process": lambda: walks(40, 20, "Review application ", lambda rng: rng.randint(3, 40)),
+    "short": lambda: walks(1000, 50, "page/", lambda rng: rng.randint(1, 4)),
+}
+PROCESS_LOG, TEXT_LOG = "claims", "sshd"
+GENERATED = [*SHAPES, PROCESS_LOG, TEXT_LOG]
+CASES = 5000  # of the process log, unless they take more bytes than a corpus may have
 
 
-def walks(alphabet: int, classes: int, name: str, length: Callable[[random.Random], int]) -> Iterator[Sequence]:
-    """Walks over classes that each have three successors, with Zipf's law for the symbols of a class."""
-    rng = random.Random(alphabet)
-    successors = [rng.choices(range(classes), k=3) for _ in range(classes)]
-    ranks = range(alphabet // classes)
-    weights = list(accumulate(1 / (rank + 1) for rank in ranks))
-    while True:
-        state, sequence = rng.randrange(3), []
-        for rank in rng.choices(ranks, cum_weights=weights, k=length(rng)):
-            sequence.append(f"{name}{rank * classes + state}")
-            state = successors[state][min(rng.randrange(3), rng.randrange(3))]
-        yield sequence
-
-
-def first_bytes(sequences: Iterable[Sequence], size: int) -> Iterator[Sequence]:
-    for sequence in sequences:
+def first_bytes(items: Iterable[Item], size: int, weigh: Callable[[Item], int]) -> Iterator[Item]:
+    for item in items:
         if size <= 0:
             return
-        size -= sum(len(symbol) + 3 for symbol in sequence)
-        yield sequence
+        size -= weigh(item)
+        yield item
+
+
+def json_size(sequence: Sequence) -> int:
+    return sum(len(symbol) + 3 for symbol in sequence)
 
 
 def write(folder: Path, sequences: Iterable[Sequence]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     with (
-        open(folder / "arrays.jsonl", "w") as arrays,
-        open(folder / "objects.jsonl", "w") as objects,
-        open(folder / "plain.tsv", "w") as tsv,
-        open(folder / "events.csv", "w", newline="") as events,
+        open(folder / "arrays.jsonl", "w", encoding="utf-8") as arrays,
+        open(folder / "plain.tsv", "w", encoding="utf-8") as tsv,
+        open(folder / "events.csv", "w", encoding="utf-8", newline="") as events,
     ):
         table = csv.writer(events, lineterminator="\n")
         table.writerow(["case", "activity", "timestamp"])
         for number, sequence in enumerate(sequences):
             print(json.dumps(sequence, separators=(",", ":"), ensure_ascii=False), file=arrays)
-            print(json.dumps({"user": f"u{number % 97}", "id": f"c{number}", "seq": sequence, "ms": 1.5}), file=objects)
             print(*sequence, sep="\t", file=tsv)
             start = datetime(2030, 1, 1) + timedelta(minutes=number)
             times = ((start + timedelta(seconds=step)).isoformat() for step in range(len(sequence)))
             table.writerows((f"c{number}", symbol, time) for symbol, time in zip(sequence, times, strict=True))
 
 
-def main(folder: Path, size: int, files: list[Path]) -> None:
-    def process(length: Callable[[random.Random], int]) -> Iterator[Sequence]:
-        return walks(40, 20, "Review application ", length)
-
-    write(folder / "process", first_bytes(process(lambda rng: rng.randint(3, 40)), size))
-    write(folder / "code", first_bytes(walks(200_000, 200, "call_", lambda rng: rng.randint(1, 30)), size))
-    write(folder / "long", first_bytes(walks(300, 100, "sys_", lambda _: 50_000), size))
-    write(folder / "short", first_bytes(walks(1000, 50, "page/", lambda rng: rng.randint(1, 4)), size))
-    write(folder / "tiny", first_bytes(process(lambda rng: rng.randint(3, 9)), 1000))
-    for file in files:
-        with file.open() as lines:
-            write(folder / file.stem, map(json.loads, lines))
+def generate(folder: Path, size: int) -> None:
+    if folder.name == TEXT_LOG:
+        (folder / "lines.log").write_text("".join(first_bytes(generators.sshd_lines(), size, len)))
+    else:
+        sequences = islice(generators.claims(), CASES) if folder.name == PROCESS_LOG else SHAPES[folder.name]()
+        write(folder, first_bytes(sequences, size, json_size))
 
 
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(float(sys.argv[2]) * 1e6), [Path(name) for name in sys.argv[3:]])
+def name_of(file: Path) -> str:
+    return Path(file.name.removesuffix(".gz")).stem
+
+
+def prepare(folder: Path, source: int | Path) -> Path:
+    """Fills the folder from a user's file, or with so many bytes of the generated corpus that it is named after."""
+    inputs = [Path(__file__), source if isinstance(source, Path) else Path(generators.__file__)]
+    stamp, recipe = folder / "recipe", f"{source} {[path.stat().st_mtime_ns for path in inputs]}"
+    if stamp.exists() and stamp.read_text() == recipe:
+        return folder
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    if isinstance(source, Path):
+        with gzip.open(source) if source.suffix == ".gz" else source.open("rb") as lines:
+            write(folder, map(json.loads, lines))
+    else:
+        generate(folder, source)
+    stamp.write_text(recipe)
+    return folder
