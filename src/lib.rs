@@ -45,6 +45,7 @@ pub mod matrix;
 #[doc(hidden)]
 pub mod score;
 
+mod cache;
 mod fraction;
 mod lists;
 mod named;

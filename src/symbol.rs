@@ -6,6 +6,8 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 use rayon::prelude::*;
 
+use crate::cache::warm;
+
 pub type SymbolId = u32;
 
 /// Stands for the edge of a sequence where a neighbour is expected. No symbol has this number.
@@ -24,6 +26,8 @@ pub trait Arena: Default + Sync {
     fn append(&mut self, value: &Self::Value) -> usize;
     fn slice(&self, range: Range<usize>) -> &Self::Value;
     fn holds_at(&self, range: Range<usize>, value: &Self::Value) -> bool;
+    /// The item at a place as a number, or 0 at the end.
+    fn first_item(&self, start: usize) -> usize;
     fn hash(state: &RandomState, value: &Self::Value) -> u64;
     /// The start of a value as a number that sorts as the value does, unless it ties.
     fn prefix(value: &Self::Value) -> u128;
@@ -45,6 +49,11 @@ impl Arena for String {
     #[inline(always)]
     fn holds_at(&self, range: Range<usize>, value: &str) -> bool {
         same_bytes(&self.as_bytes()[range], value.as_bytes())
+    }
+
+    #[inline(always)]
+    fn first_item(&self, start: usize) -> usize {
+        self.as_bytes().get(start).map_or(0, |&byte| byte.into())
     }
 
     #[inline(always)]
@@ -75,6 +84,11 @@ impl<T: Copy + Ord + Hash + Sync + Into<u128>> Arena for Vec<T> {
     #[inline]
     fn holds_at(&self, range: Range<usize>, value: &[T]) -> bool {
         self[range] == *value
+    }
+
+    #[inline(always)]
+    fn first_item(&self, start: usize) -> usize {
+        self.get(start).map_or(0, |&item| item.into() as usize)
     }
 
     #[inline]
@@ -191,13 +205,23 @@ impl<A: Arena> Interner<A> {
         let start = ids.len();
         ids.extend(values.clone().map(|value| A::hash(&self.state, value) as u32));
         let guesses = &mut ids[start..];
+        warm(guesses.iter().map(|&hash| self.table[hash as usize & (self.table.len() - 1)].id as usize));
         for guess in guesses.iter_mut() {
             *guess = self.probe(*guess, |_| true).unwrap_or(0);
         }
+        self.warm(guesses);
         for (guess, value) in guesses.iter_mut().zip(values) {
             if !self.arena.holds_at(span(&self.bounds, *guess), value) {
                 *guess = self.intern(value);
             }
+        }
+    }
+
+    /// Brings these values into the cache, all at the same time.
+    #[inline(always)]
+    pub fn warm(&self, ids: &[u32]) {
+        if self.len() > FEW {
+            warm(ids.iter().map(|&id| self.arena.first_item(self.bounds[id as usize])));
         }
     }
 

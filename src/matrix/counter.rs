@@ -4,7 +4,7 @@
 //! afterwards anyway. So a small table takes the frequent cells, and what it evicts is summed by sorting.
 
 use std::hash::BuildHasher;
-use std::hint::select_unpredictable;
+use std::hint::black_box;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashMap;
@@ -13,11 +13,13 @@ use rayon::prelude::*;
 use super::Matrix;
 use super::named::NamedCells;
 use super::packed::{self, PackedCell};
+use crate::cache::warm;
 use crate::error::{Result, add_counts, count_overflow};
 use crate::symbol::{Alphabet, EDGE, SymbolId};
 
 const BATCH: usize = 256;
 const MIN_SLOTS: usize = 1 << 8;
+const SLOTS_IN_CACHE: usize = 1 << 14;
 const MAX_SLOTS: usize = 1 << 19;
 /// Evicted cells are summed when there are this many, or twice as many as the last sum left.
 const FIRST_SUM: usize = 4 << 20;
@@ -134,19 +136,22 @@ impl Counter {
         cells
     }
 
-    /// Whether a cell finds itself in its slot cannot be predicted, so the loop has no branch on that.
     #[inline(never)]
     fn count_batch(&mut self) {
         let (batch, slots, mut leaving) = (&mut self.batch[..], &mut self.slots[..], 0);
         let mask = slots.len() - 1;
+        let place = |cell: PackedCell| self.hasher.hash_one(cell.without_count()) as usize & mask;
+        if slots.len() > SLOTS_IN_CACHE {
+            warm(batch.iter().map(|&cell| slots[place(cell)].count() as usize));
+        }
         for index in 0..batch.len() {
             let cell = batch[index];
-            let slot = &mut slots[self.hasher.hash_one(cell.without_count()) as usize & mask];
+            let slot = &mut slots[place(cell)];
             let old = *slot;
-            let takes_old = cell.can_add(old);
-            *slot = cell.plus(select_unpredictable(takes_old, old.count(), 0));
-            batch[leaving] = old;
-            leaving += usize::from(!takes_old & (old.count() > 0));
+            // Whether a cell finds itself in its slot cannot be predicted, so nothing branches on that.
+            let taken = old.count() & black_box(u32::from(cell.can_add(old))).wrapping_neg();
+            (*slot, batch[leaving]) = (cell.plus(taken), old);
+            leaving += usize::from(old.count() > taken);
         }
         self.evicted.extend_from_slice(&batch[..leaving]);
         self.batch.clear();

@@ -4,6 +4,8 @@
 //! A message is cut into words at spaces and punctuation, and each word is judged by its own spelling and
 //! its neighbours. Nothing is learnt from other messages, so the result never depends on the rest of the log.
 
+use super::skeletons::SkeletonCache;
+
 const PLACEHOLDER: &str = "<*>";
 
 // What a byte says about the word that holds it.
@@ -34,8 +36,30 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
+/// Masks messages, and remembers the results.
+#[derive(Default)]
+pub struct Masker {
+    /// The rules treat all digits alike, so a result without digits holds for every message with its skeleton.
+    known: SkeletonCache<Option<Box<str>>>,
+    buffer: String,
+}
+
+impl Masker {
+    #[inline]
+    pub fn mask(&mut self, message: &str) -> &str {
+        let without_digits = || {
+            let masked = mask(message, &mut self.buffer);
+            (!masked.bytes().any(|byte| byte.is_ascii_digit())).then(|| masked.into())
+        };
+        match self.known.get(message, without_digits) {
+            Some(Some(masked)) => masked,
+            _ => mask(message, &mut self.buffer),
+        }
+    }
+}
+
 /// The masked `message`, which is made in `out`.
-pub fn mask<'a>(message: &str, out: &'a mut String) -> &'a str {
+fn mask<'a>(message: &str, out: &'a mut String) -> &'a str {
     let text = Some(message.trim_ascii()).filter(|text| !text.is_empty()).unwrap_or(message);
     let bytes = text.as_bytes();
     // All before `done` is in `out`. Unless it is 0, a placeholder ends there.

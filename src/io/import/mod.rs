@@ -13,6 +13,7 @@ mod origin;
 mod parallel;
 mod rows;
 mod shape;
+mod skeletons;
 mod time;
 mod wide;
 mod writer;

@@ -15,11 +15,12 @@ const IDLE_CHECK: Duration = Duration::from_millis(50);
 
 impl Target<'_, '_> {
     /// Cuts the input with `next`, runs `parse` on each block, and `add` on the results in input order.
-    pub(super) fn parse_blocks<T: Send>(
+    /// Each thread has a state of its own for `parse`.
+    pub(super) fn parse_blocks<S: Send + Default, T: Send>(
         &mut self,
         mut input: BlockReader,
         next: impl Fn(&mut BlockReader) -> Result<Option<Block>> + Send + 'static,
-        parse: impl Fn(Block) -> T + Sync,
+        parse: impl Fn(&mut S, Block) -> T + Sync,
         mut add: impl FnMut(&mut Self, T) -> Result<()> + Send,
     ) -> Result<()> {
         let (threads, can_go_idle) = (self.options.threads, input.is_live && self.cases.can_go_idle());
@@ -32,8 +33,8 @@ impl Target<'_, '_> {
         } else {
             Jobs::read_ahead(blocks.map(|block| block.map(Arrival::Item)), size, threads)
         };
-        let parse = |arrival| match arrival {
-            Arrival::Item(block) => Arrival::Item(parse(block)),
+        let parse = |state: &mut S, arrival| match arrival {
+            Arrival::Item(block) => Arrival::Item(parse(state, block)),
             Arrival::Silence(length) => Arrival::Silence(length),
         };
         let postpone = || Postponement::new("seq-import: stopped before the open cases could be written");

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Options;
 use super::kept::Kept;
-use super::mask::mask;
+use super::mask::Masker;
 use crate::error::{Error, Result, excerpt};
 use crate::io::record::each::{self, EACH};
 use crate::io::record::{
@@ -81,7 +81,8 @@ impl Writer {
     }
 
     pub fn emitter(&self) -> Emitter<'_> {
-        Emitter { writer: self, symbols: SymbolBuffer::default(), scratch: Scratch::default(), written: 0 }
+        let (symbols, scratch, masker) = Default::default();
+        Emitter { writer: self, symbols, scratch, masker, written: 0 }
     }
 }
 
@@ -94,6 +95,7 @@ pub struct Emitter<'a> {
     writer: &'a Writer,
     symbols: SymbolBuffer,
     scratch: Scratch,
+    masker: Masker,
     written: u64,
 }
 
@@ -119,8 +121,7 @@ impl Emitter<'_> {
         if !self.writer.masks {
             return self.write_case(id, symbols, fields, value, out);
         }
-        let mut buffer = String::new();
-        let masked: Vec<_> = symbols.into_iter().map(|symbol| mask(symbol, &mut buffer).to_owned()).collect();
+        let masked: Vec<_> = symbols.into_iter().map(|symbol| self.masker.mask(symbol).to_owned()).collect();
         self.write_case(id, masked.iter().map(String::as_str), fields, value, out)
     }
 
@@ -134,7 +135,7 @@ impl Emitter<'_> {
         value: impl Fn(&Kept, usize) -> Value<'v>,
         out: &mut Outlet,
     ) -> Result<()> {
-        let Self { writer, symbols: buffer, scratch, written } = self;
+        let Self { writer, symbols: buffer, scratch, written, .. } = self;
         *written += 1;
         let (symbols, mut fields) = (buffer.fill(symbols), fields.to_vec());
         for (kept, seen) in &writer.carried {

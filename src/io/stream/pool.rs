@@ -31,16 +31,17 @@ impl<'a, C: ?Sized> LastStep<'a, C> {
 }
 
 /// Runs `work` on each job, and `consume` on the results in order. A result is taken to be as large as its job.
-pub fn map<T: Send, R: Send, C: FnMut(R) -> Result<()> + Send>(
+/// Each worker keeps a state from job to job.
+pub fn map<T: Send, S: Send + Default, R: Send, C: FnMut(R) -> Result<()> + Send>(
     jobs: Jobs<T>,
-    work: impl Fn(T) -> R + Sync,
+    work: impl Fn(&mut S, T) -> R + Sync,
     mut consume: C,
 ) -> Result<()> {
-    let work = |(): &mut (), input, turn: Turn<C>| {
-        let result = work(input);
+    let work = |state: &mut S, input, turn: Turn<C>| {
+        let result = work(state, input);
         LastStep::new(turn.job_size, |consume: &mut C| consume(result))
     };
-    run(jobs, &mut consume, |_| (), work).map(drop)
+    run(jobs, &mut consume, |_| S::default(), work).map(drop)
 }
 
 /// Runs `work` on each job, with the state that `start` has made for that worker. Returns those states.

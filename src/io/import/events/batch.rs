@@ -9,11 +9,12 @@ use crate::error::{Error, Result, excerpt};
 use crate::io::import::Options;
 use crate::io::import::columns::{Columns, JOINER, case_id, is_complete, shell_word};
 use crate::io::import::kept::{Builtin, Place};
-use crate::io::import::mask::mask;
+use crate::io::import::mask::Masker;
 use crate::io::import::time::{ParsedTime, TimeFormat, is_written_date, tie_breaker};
 use crate::io::import::writer::text_or_null;
 use crate::io::record::{Format, Value};
-use crate::symbol::{Alphabet, SymbolId};
+use crate::io::stream::blocks::Block;
+use crate::symbol::Alphabet;
 
 /// A carried value that is empty or absent.
 pub const NO_VALUE: u32 = u32::MAX;
@@ -55,9 +56,9 @@ impl<R: Cells> Cells for Placed<'_, R> {
 #[derive(Clone, Copy)]
 struct PackedEvent {
     time: ParsedTime,
-    symbol: SymbolId,
-    /// Where the case ends in `cases`.
+    /// Where the case and the symbol end in `texts`.
     case_end: u32,
+    symbol_end: u32,
     /// Counted from the first line of the batch.
     line: u32,
     part: u8,
@@ -67,8 +68,7 @@ pub struct Event<'a> {
     pub case: &'a str,
     /// The same for all events of a case.
     pub part: u8,
-    /// In the batch's `symbols`.
-    pub symbol: SymbolId,
+    pub symbol: &'a str,
     pub time: ParsedTime,
     /// In the columns that break ties, and then in the rivals.
     pub others: &'a [ParsedTime],
@@ -79,18 +79,19 @@ pub struct Event<'a> {
 
 #[derive(Default)]
 pub struct Batch {
-    pub symbols: Alphabet,
     /// Carried values, as JSON.
     pub values: Alphabet,
     /// What stopped the parsing after the last event.
     pub failure: Option<Error>,
     entries: Vec<PackedEvent>,
-    cases: String,
+    /// The case and the symbol of each event.
+    texts: String,
     carried: Vec<u32>,
     others: Vec<ParsedTime>,
     first_line: u64,
-    joined: String,
-    masked: String,
+    joined_symbol: String,
+    joined_time: String,
+    masker: Masker,
     /// The last cell of each rival, since one that belongs to the case repeats.
     last_cells: Vec<(String, ParsedTime)>,
     json: Vec<u8>,
@@ -99,8 +100,17 @@ pub struct Batch {
 impl Batch {
     /// For about `size` bytes of text.
     pub fn new(first_line: u64, size: usize) -> Self {
-        let (entries, cases) = (Vec::with_capacity(size / 32), String::with_capacity(size / 4));
-        Self { first_line, entries, cases, ..Self::default() }
+        let (entries, texts) = (Vec::with_capacity(size / 32), String::with_capacity(size / 2));
+        Self { first_line, entries, texts, ..Self::default() }
+    }
+
+    /// The events that `parse` adds from a block. `masker` is lent to the batch meanwhile.
+    pub fn of_block(block: &Block, masker: &mut Masker, parse: impl FnOnce(&mut Self) -> Result<()>) -> Self {
+        let mut batch = Self::new(block.line, block.bytes().len());
+        std::mem::swap(masker, &mut batch.masker);
+        batch.failure = parse(&mut batch).err();
+        std::mem::swap(masker, &mut batch.masker);
+        batch
     }
 
     #[inline(always)]
@@ -123,15 +133,12 @@ impl Batch {
             [column] => required(row, columns, column, "case")?,
             _ => joined_case(row, columns)?.into(),
         };
-        let mut intern = |symbol: &str| {
-            self.symbols.intern(if options.masks { mask(symbol, &mut self.masked) } else { symbol })
-        };
         let symbol = match (&columns.symbols[..], transition) {
-            (&[column], None) => intern(&required(row, columns, column, "symbol")?),
+            (&[column], None) => Some(required(row, columns, column, "symbol")?),
             (parts, transition) => {
-                join(row, columns, parts, JOINER, "symbol", &mut self.joined)?;
-                self.joined.extend(transition.iter().flat_map(|transition| [JOINER, transition]));
-                intern(&self.joined)
+                join(row, columns, parts, JOINER, "symbol", &mut self.joined_symbol)?;
+                self.joined_symbol.extend(transition.iter().flat_map(|transition| [JOINER, transition]));
+                None
             }
         };
         let format = &options.time_format;
@@ -153,9 +160,12 @@ impl Batch {
             let value = row.carried(column, |value| self.intern_value(value))?;
             self.carried.push(value);
         }
-        self.cases.push_str(&case);
-        let (case_end, line) = (self.cases.len() as u32, (place.line - self.first_line) as u32);
-        self.entries.push(PackedEvent { time, symbol, case_end, line, part: part_of(&case) });
+        self.texts.push_str(&case);
+        let (case_end, line) = (self.texts.len() as u32, (place.line - self.first_line) as u32);
+        let symbol = symbol.as_deref().unwrap_or(&self.joined_symbol);
+        self.texts.push_str(if options.masks { self.masker.mask(symbol) } else { symbol });
+        let symbol_end = self.texts.len() as u32;
+        self.entries.push(PackedEvent { time, case_end, symbol_end, line, part: part_of(&case) });
         Ok(())
     }
 
@@ -169,7 +179,7 @@ impl Batch {
         let last_of = |parts: &[usize]| row.text(parts[parts.len() - 1]);
         let is_running = !columns.starts.is_empty() && last_of(&columns.times)?.is_empty();
         let parts = if is_running { &columns.starts } else { &columns.times };
-        let text = join(row, columns, parts, " ", "time", &mut self.joined)?;
+        let text = join(row, columns, parts, " ", "time", &mut self.joined_time)?;
         // Beside a column of dates, that of times may well repeat them.
         let alone = || format.read(&last_of(parts).ok()?).filter(|time| time.has_date());
         format.require(text).or_else(|error| alone().ok_or(error))
@@ -202,15 +212,25 @@ impl Batch {
         Ok(self.values.intern(str::from_utf8(&self.json).expect("JSON is UTF-8")))
     }
 
+    /// The symbols of the events, in batches that suit the cache.
+    pub fn symbols(&self) -> impl Iterator<Item = impl Iterator<Item = &str> + Clone> {
+        self.entries.chunks(256).map(|entries| entries.iter().map(|entry| self.symbol(entry)))
+    }
+
+    #[inline(always)]
+    fn symbol(&self, entry: &PackedEvent) -> &str {
+        &self.texts[entry.case_end as usize..entry.symbol_end as usize]
+    }
+
     #[inline]
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
         let (width, mut case_start) = (self.carried.len() / self.entries.len().max(1), 0);
         let others = self.others.len() / self.entries.len().max(1);
         self.entries.iter().enumerate().map(move |(index, entry)| Event {
-            case: &self.cases
-                [std::mem::replace(&mut case_start, entry.case_end as usize)..entry.case_end as usize],
+            case: &self.texts
+                [std::mem::replace(&mut case_start, entry.symbol_end as usize)..entry.case_end as usize],
             part: entry.part,
-            symbol: entry.symbol,
+            symbol: self.symbol(entry),
             time: entry.time,
             others: &self.others[index * others..][..others],
             carried: &self.carried[index * width..][..width],

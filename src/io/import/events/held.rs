@@ -41,8 +41,9 @@ impl AllEvents {
     }
 
     pub fn add(&mut self, batch: &Batch, order: &mut EventOrder, origin: &Origin) -> Result<()> {
-        let (symbols, values) = (self.symbols.intern_other(&batch.symbols), self.values.intern_other(&batch.values));
-        for event in batch.events() {
+        let (mut symbols, values) = (Vec::new(), self.values.intern_other(&batch.values));
+        batch.symbols().for_each(|some| self.symbols.intern_all(some, &mut symbols));
+        for (event, symbol) in batch.events().zip(symbols) {
             if let Err(error) = order.see(event.time, event.others, origin, event.line) {
                 origin.reject(error, event.line)?;
                 continue;
@@ -52,7 +53,7 @@ impl AllEvents {
             })?;
             let part = grown_to(&mut self.parts, event.part.into());
             order.keep(event.others, origin, event.line, part.next_place(), &mut part.others);
-            part.add(event.case, symbols[event.symbol as usize], event.time, self.events);
+            part.add(event.case, symbol, event.time, self.events);
             for (&value, &is_line) in event.carried.iter().zip(&self.is_line) {
                 part.carried.push(if is_line {
                     u32::try_from(event.line).map_err(|_| {
@@ -97,6 +98,7 @@ impl AllEvents {
             |emitter, cases, out| {
                 cases.iter().try_for_each(|&(_, part, case)| {
                     let part = &parts[part as usize];
+                    self.symbols.warm(part.symbols(case));
                     let symbols = part.symbols(case).iter().map(|&symbol| self.symbols.get(symbol));
                     let value = |kept: &Kept, event| match kept.builtin {
                         Some(Builtin::Time) => Value::Seconds(part.time(case, event)),

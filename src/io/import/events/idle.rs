@@ -222,7 +222,7 @@ impl OpenCases {
         };
         case.touched = clock;
         case.events.push(sort_key(instant, case.events.len()));
-        case.push(batch.symbols.get(event.symbol));
+        case.push(event.symbol);
         for (&value, &is_line) in event.carried.iter().zip(&self.is_line) {
             match value {
                 _ if is_line => case.push(itoa::Buffer::new().format(event.line)),

@@ -7,6 +7,7 @@ pub mod json;
 mod lines;
 mod order;
 mod part;
+mod pattern;
 mod rivals;
 mod single;
 
@@ -14,7 +15,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use batch::{Batch, Cells};
-pub use lines::{Coverage, LinePattern, read_lines};
+pub use lines::{Coverage, read_lines};
+pub use pattern::LinePattern;
 pub use single::SingleCase;
 
 use self::held::AllEvents;
@@ -135,11 +137,7 @@ impl Target<'_, '_> {
         next: impl Fn(&mut BlockReader) -> Result<Option<Block>> + Send + 'static,
         parse: impl Fn(&Block, &mut Batch) -> Result<()> + Sync,
     ) -> Result<()> {
-        let parse = |block: Block| {
-            let mut batch = Batch::new(block.line, block.bytes().len());
-            batch.failure = parse(&block, &mut batch).err();
-            batch
-        };
+        let parse = |masker: &mut _, block| Batch::of_block(&block, masker, |batch| parse(&block, batch));
         self.parse_blocks(input, next, parse, |target, batch| target.add(batch, origin))
     }
 }

@@ -348,9 +348,9 @@ impl<'a> TimeScanner<'a> {
     fn name_among(&mut self, names: &[&str]) -> Option<u32> {
         let length = self.rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
         let (word, rest) = (length >= 3).then(|| self.rest.split_at(length))?;
-        let starts =
-            |name: &&str| name.as_bytes().get(..length).is_some_and(|start| start.eq_ignore_ascii_case(word));
-        let place = names.iter().position(starts)?;
+        let start = [word[0], word[1], word[2]].map(|letter| letter | b' ');
+        let place = names.iter().position(|name| name.as_bytes()[..3] == start)?;
+        names[place].as_bytes().get(3..length).filter(|more| more.eq_ignore_ascii_case(&word[3..]))?;
         self.rest = rest;
         Some(place as u32 + 1)
     }

@@ -3,8 +3,6 @@
 mod columns;
 
 use std::borrow::Cow;
-use std::convert::identity;
-
 use self::columns::WideColumns;
 use super::Target;
 use super::columns::case_id;
@@ -25,7 +23,7 @@ pub fn read_words(input: BlockReader, origin: &Origin, target: &mut Target) -> R
         ));
     }
     let (newline, cases) = (input.newline, wanted.cases.iter().filter_map(|name| Builtin::named(name)));
-    target.parse_blocks(input, BlockReader::next_lines, identity, |target, block| {
+    target.parse_blocks(input, BlockReader::next_lines, |(), block| block, |target, block| {
         each_line(block.bytes(), newline, block.line, |line, text, _| {
             let place = origin.place(line);
             let parts: Vec<_> = cases.clone().map(|builtin| place.text(builtin)).collect();
@@ -50,7 +48,7 @@ pub fn read_rows(mut input: BlockReader, origin: &Origin, target: &mut Target) -
     target.parse_blocks(
         input,
         move |input| dialect.next_block(input),
-        identity,
+        |(), block| block,
         |target, block| {
             each_row(dialect, block.bytes(), |place, row| {
                 let line = block.line + place.lines;

@@ -46,7 +46,7 @@ pub fn read(input: BlockReader, origin: &Origin, target: &mut Target) -> Result<
     let trace = Trace::new(target.options);
     let (keys, mut last_line) = (trace.keys(), 1);
     let mut log = Log { origin, path: Vec::new(), names: String::new(), trace, has_root: false };
-    let parse = |block| Tokens::of(&block, &keys);
+    let parse = |(): &mut (), block| Tokens::of(&block, &keys);
     target.parse_blocks(input, blocks::next, parse, |target, Tokens { list, text, failure }| {
         for (token, line) in list {
             log.see(token, &text, line, target).map_err(|error| error.at(&origin.name, line))?;
