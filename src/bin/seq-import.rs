@@ -8,7 +8,7 @@ use seqgram::io::import::{Importer, Options, Shape, Wanted};
 use seqgram::io::record::Format;
 
 const FROM: Flag =
-    Flag::value("from", "FORMAT", "Read this format, instead of telling it from the start of each input.")
+    Flag::value("from", "FORMAT", "Read this format, instead of detecting it from the start of each input.")
         .choices(Shape::NAMES);
 const TO: Flag = Flag::value("to", "FORMAT", "Write this format. A table is aligned, for people.")
     .choices(Format::NAMES)
@@ -78,7 +78,7 @@ const ENCODING: Flag = Flag::value(
 const SEPARATOR: Flag = Flag::value(
     "separator",
     "CHARACTER",
-    "Split rows at this character, instead of telling it from the header.",
+    "Split rows at this character, instead of detecting it from the header.",
 );
 const HEADER: Flag = Flag::switch("header", "Take the first row of a wide table for its header.");
 const NO_HEADER: Flag =

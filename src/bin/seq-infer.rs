@@ -24,13 +24,14 @@ const CORE: Flag = Flag::value(
     "F",
     "Fit at least this share of each group, such as 0.8, and give up the rest for a shorter, tighter grammar.",
 );
-const MAX_SIZE: Flag = Flag::value("max-size", "N", "Give up detail until a grammar has at most N words.");
+const MAX_SIZE: Flag =
+    Flag::value("max-size", "N", "Give up detail until a grammar has at most N words (mentions of symbols).");
 const TOP: Flag =
-    Flag::value("top", "K", "Give the K most telling short rules, and leave everything else free.");
+    Flag::value("top", "K", "Give the K most informative short rules, and leave everything else free.");
 const SPREAD: Flag = Flag::value(
     "spread",
     "FIELD",
-    "Rank a short rule higher the more values of this field, such as files, bear it out.",
+    "Rank a rule higher if it holds for many values of this field, such as many files.",
 );
 const TO: Flag = Flag::value(
     "to",

@@ -63,9 +63,13 @@ fn run(args: &Args) -> Result<()> {
     let added: &[&str] = if clusters.is_some() { &["cluster"] } else { &[] };
     let writer = SequenceWriter::new(args.output_format(&reader)?, reader.field_names(), added)?;
     writer.layout().to_stdout(|output| {
-        let start = |_| (SymbolBuffer::default(), Scratch::default());
-        reader.map_sequences(output, start, |(buffer, scratch), sequence, out| {
-            let kept = sequence.symbols.iter().filter(is_kept);
+        let start = |_| (Vec::new(), SymbolBuffer::default(), Scratch::default());
+        reader.map_sequences(output, start, |(places, buffer, scratch), sequence, out| {
+            let length = sequence.symbols.len();
+            places.clear();
+            let looked_at = if changes_symbols { length } else { length.min(1) };
+            places.extend((0..looked_at).filter(|&place| is_kept(&sequence.symbols.get(place))));
+            let kept = places.iter().map(|&place| sequence.symbols.get(place));
             let cluster = clusters
                 .as_ref()
                 .map(|members| Value::from(kept.clone().next().map(|first| members.cluster(first))));
@@ -74,12 +78,8 @@ fn run(args: &Args) -> Result<()> {
                 Some(members) => buffer.fill(kept.map(|symbol| members.cluster(symbol))),
                 None => buffer.fill(kept),
             };
-            let each = (symbols.len() < sequence.symbols.len()).then(|| Each::of(sequence)).flatten();
-            let each = each.map(|each| {
-                let places =
-                    (0..sequence.symbols.len()).filter(|&place| is_kept(&sequence.symbols.get(place)));
-                each.select(places.collect::<Vec<_>>().into_iter())
-            });
+            let each = (symbols.len() < length).then(|| Each::of(sequence)).flatten();
+            let each = each.map(|each| each.select(places.iter().copied()));
             Sequence { symbols, ..*sequence }
                 .with_json(EACH, each, |sequence| writer.write(sequence, cluster.as_slice(), scratch, out))
         })

@@ -19,11 +19,12 @@ const FILE: Flag =
         .short('f')
         .path();
 const ANY: Flag = Flag::switch("any", "Let the grammar of any group accept a sequence.");
-const NO_EXCEPTIONS: Flag = Flag::switch("no-exceptions", "Hold the listed exceptions to the rules too.");
+const NO_EXCEPTIONS: Flag =
+    Flag::switch("no-exceptions", "Ignore the grammar's list of exceptions, and judge by its rules alone.");
 const PREFIX: Flag =
     Flag::switch("prefix", "Accept what could still be completed, such as a session that is still running.");
 const BY_ID: Flag =
-    Flag::switch("by-id", "Take the records with one id as one source, which passes when all of them do.");
+    Flag::switch("by-id", "Judge all records with one id together. They pass only if each does.");
 const INVERT: Flag = Flag::switch("invert-match", "Select the sequences that are rejected.").short('v');
 const EXPLAIN: Flag = Flag::switch(
     "explain",

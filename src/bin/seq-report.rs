@@ -18,7 +18,7 @@ const TITLE: Flag =
 const LIMIT: Flag = Flag::value(
     "limit",
     "N",
-    "Show this many variants, groups, grammars, deviations and arrows of a map. All else grows in step.",
+    "Show this many variants, groups, grammars, deviations and arrows of a map. Other lists scale with it.",
 )
 .default("20");
 const TO: Flag = Flag::value(

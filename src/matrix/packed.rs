@@ -64,7 +64,11 @@ pub fn sorted(parts: Vec<Vec<PackedCell>>, symbols: usize) -> Vec<PackedCell> {
     if rows.items().len() < FOR_THREADS {
         rows.iter_mut().for_each(<[_]>::sort_unstable);
     } else {
-        rows.iter_mut().filter(|row| row.len() > 1).collect::<Vec<_>>().into_par_iter().for_each(<[_]>::sort_unstable);
+        rows.iter_mut()
+            .filter(|row| row.len() > 1)
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .for_each(<[_]>::sort_unstable);
     }
     rows.into_items()
 }

@@ -32,13 +32,24 @@ fn every_route_gives_the_naive_matrix() {
 
 #[test]
 fn counts_stay_right_when_evicted_cells_are_summed_on_the_way() {
-    let command = "seq 400000 | paste -s - >line; cat line{,,,,,,,,,} | seq-matrix -j 1 | cut -f 4 | uniq -c";
-    assert_eq!(ok(command, "").split_whitespace().collect::<Vec<_>>(), ["1", "count", "400000", "10"]);
+    let command = "seq 1000000 | paste -s - >line; cat line{,,,,,} | seq-matrix -j 1 | cut -f 4 | uniq -c";
+    assert_eq!(ok(command, "").split_whitespace().collect::<Vec<_>>(), ["1", "count", "1000000", "6"]);
 }
 
 #[test]
 fn escapes_name_one_symbol() {
     assert_eq!(fields(&ok("seq-matrix", "[\"a\"]\n[\"\\u0061\"]\n"), "symbol count"), ["a 2"]);
+}
+
+#[test]
+fn counts_past_32_bits_are_summed() {
+    let counts = [u64::from(u32::MAX), 1, 1 << 40, 3 << 30, 3 << 30, 1 << 32];
+    let input: String =
+        counts.iter().map(|count| format!("{{\"seq\":[\"b\",\"a\"],\"count\":{count}}}\n")).collect();
+    let sum = counts.iter().sum::<u64>().to_string();
+    for command in ["seq-matrix", "seq-contexts | seq-matrix", "seq-contexts | sort | seq-matrix"] {
+        assert_eq!(fields(&ok(command, &input), "count"), [&*sum; 2], "{command}");
+    }
 }
 
 #[test]

@@ -147,6 +147,31 @@ fn records_that_end_alike_keep_what_sets_them_apart() {
 }
 
 #[test]
+fn copied_lines_are_written_as_parsed_ones_are() {
+    let ids = ["1", "0", "20", "1.5", "-3", "\"x\"", "\"\"", "\"\\u0078\"", "null", " 1", "1 "];
+    let symbols = ["\"a\"", "\"a\",\"b\"", "\"b\", \"a\"", "\"\\u0061\"", "\"a\",7", " \"a\"", "\"a\" ", ""];
+    let tails = ["", " ", ",\"k\":1", ",\"k\": 1", ",\"k\":[1, 2]", ",\"\\u006b\":null", ",\"count\":2"];
+    let tails = [&tails[..], &[",\"cluster\":\"c\"", ",\"group\":\"g\"", ",\"group\":\"h\""]].concat();
+    let columns = ["\t\t", "\tv\t2", "\tv\t02", "\t\"v\"\t", "\t v\t"];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut any = |texts: &[&'static str]| texts[random.usize(..texts.len())];
+    let (mut json, mut tsv) = (String::new(), "#id\tk\tcount\tseq\n".to_owned());
+    for _ in 0..3000 {
+        json += &format!("{{\"id\":{},\"seq\":[{}]{}}}\n", any(&ids), any(&symbols), any(&tails));
+        let symbols = any(&["\ta", "\ta\tb", "\t\ta", "\tb\t\ta", "\ta\t", "\ta\r", ""]);
+        tsv += &format!("{}{}{symbols}\n", any(&["1", "x y", " 1", "#1", ""]), any(&columns));
+    }
+    let shell = Shell::new();
+    shell.ok("cat >json; sed 's/^{/{ /' json >spaced", json);
+    shell.ok(r##"tee tsv | awk -F '\t' -v OFS='\t' 'NR == 1 { $1 = "#k"; $2 = "id" } NR > 1 { id = $1; $1 = $2; $2 = id } 1' >swapped"##, tsv);
+    for tool in ["seq-split -m 300", "seq-split --by id", "seq-cluster -t 0.9"] {
+        shell.same(&format!("{tool} json"), &format!("{tool} spaced"));
+        shell.same(&format!("{tool} tsv swapped"), &format!("{tool} swapped tsv"));
+    }
+    shell.same("grep group json | seq-split --by group", "grep group spaced | seq-split --by group");
+}
+
+#[test]
 fn no_input_does_not_replace_earlier_results() {
     let shell = Shell::new();
     shell.ok("seq-split -m 1 -o out", "a\n");

@@ -9,7 +9,7 @@ use crate::io::record::{Format, ReadOptions, Reader};
 pub use crate::io::stream::source::is_stdin;
 
 pub const FROM: Flag =
-    Flag::value("from", "FORMAT", "Read this format, instead of telling it from the start of each input.")
+    Flag::value("from", "FORMAT", "Read this format, instead of detecting it from the start of each input.")
         .choices(InputFormat::NAMES);
 pub const TO: Flag = Flag::value(
     "to",
@@ -29,7 +29,7 @@ pub const THREADS: Flag = Flag::value(
 pub const MEMORY: Flag = Flag::value(
     "memory",
     "SIZE",
-    "Hold records back in this much memory, and the rest in a temporary file. K, M and G are powers of 1024.",
+    "Keep up to this much of the input in memory, and the rest in a temporary file. K, M and G are powers of 1024.",
 )
 .default("128M");
 

@@ -121,7 +121,9 @@ impl Chunk {
     pub fn peek_sequences(&self, mut each: impl FnMut(Symbols)) {
         let mut parsed = Parsed::default();
         for text in self.lines.iter().filter_map(|&line| self.text(None, line).ok()) {
-            if self.origin.parse(text, Some(&self.origin.options.field), &mut parsed).is_ok() && parsed.has_symbols {
+            if self.origin.parse(text, Some(&self.origin.options.field), &mut parsed).is_ok()
+                && parsed.has_symbols
+            {
                 each(parsed.symbols(text));
             }
         }
@@ -138,7 +140,9 @@ impl Chunk {
     pub(super) fn sample(&self) -> Option<(Kind, Vec<String>)> {
         let mut parsed = Parsed::default();
         self.lines.iter().find_map(|&line| {
-            self.origin.parse(self.text(None, line).ok()?, Some(&self.origin.options.field), &mut parsed).ok()?;
+            self.origin
+                .parse(self.text(None, line).ok()?, Some(&self.origin.options.field), &mut parsed)
+                .ok()?;
             Some((self.kind_of(&parsed)?, parsed.fields.iter().map(|field| field.name.to_string()).collect()))
         })
     }

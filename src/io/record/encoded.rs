@@ -25,11 +25,7 @@ pub struct EncodedSymbols<'a> {
 
 impl<'a> EncodedSymbols<'a> {
     #[inline(always)]
-    pub fn new(
-        format: Format,
-        symbols: Symbols<'a>,
-        buffer: &'a mut EncodeBuffer,
-    ) -> Result<Self> {
+    pub fn new(format: Format, symbols: Symbols<'a>, buffer: &'a mut EncodeBuffer) -> Result<Self> {
         if symbols.verbatim == Some(format) {
             let quote = usize::from(format == Format::Jsonl);
             return Ok(Self { bytes: symbols.padded, spans: symbols.spans, quote });
@@ -37,12 +33,17 @@ impl<'a> EncodedSymbols<'a> {
         Self::encode(format, symbols, buffer)
     }
 
-    fn encode(format: Format, symbols: Symbols, EncodeBuffer { text, spans }: &'a mut EncodeBuffer) -> Result<Self> {
+    fn encode(
+        format: Format,
+        symbols: Symbols,
+        EncodeBuffer { text, spans }: &'a mut EncodeBuffer,
+    ) -> Result<Self> {
         text.clear();
         spans.clear();
         for span in symbols.spans {
             let (start, Range { start: from, end }) = (text.len(), span.range());
-            let is_plain = from < end && scan::find_before(symbols.padded, from, end, scan::escaped_in_json) >= end;
+            let is_plain =
+                from < end && scan::find_before(symbols.padded, from, end, scan::escaped_in_json) >= end;
             let symbol = Piece { padded: &symbols.padded[from..], length: end - from };
             match format {
                 Format::Jsonl if is_plain => {
@@ -65,7 +66,10 @@ impl<'a> EncodedSymbols<'a> {
     #[inline(always)]
     pub fn run(self, run: Range<usize>) -> Piece<'a> {
         let start = self.spans[run.start].start as usize - self.quote;
-        Piece { padded: &self.bytes[start..], length: self.spans[run.end - 1].end as usize + self.quote - start }
+        Piece {
+            padded: &self.bytes[start..],
+            length: self.spans[run.end - 1].end as usize + self.quote - start,
+        }
     }
 }
 

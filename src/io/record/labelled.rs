@@ -28,10 +28,11 @@ pub fn label_sequences(
     cluster: impl FnOnce(&Matrix) -> Result<Vec<(SymbolId, SymbolId)>>,
 ) -> Result<()> {
     let writer = SequenceWriter::new(format, reader.field_names(), &["cluster"])?;
-    let (backlog, counters) = Backlog::hold(reader, &writer, budget, false, |counter: &mut Counter, sequence| {
-        let first = counter.add_sequence(sequence.symbols.iter(), sequence.copies())?;
-        Ok(first.map_or(NO_SYMBOL, |first| first + 1))
-    })?;
+    let (backlog, counters) =
+        Backlog::hold(reader, &writer, budget, false, |counter: &mut Counter, sequence| {
+            let first = counter.add_sequence(sequence.symbols.iter(), sequence.copies())?;
+            Ok(first.map_or(NO_SYMBOL, |first| first + 1))
+        })?;
     let (mut matrix, numbers) = Counter::merge(counters)?;
     matrix.retain_rows(begins_a_sequence);
     let mut label_of = vec![NO_SYMBOL; matrix.alphabet().len()];

@@ -29,7 +29,8 @@ pub fn find(bytes: &[u8], from: usize, class: impl Class) -> usize {
 pub fn find_before(bytes: &[u8], mut from: usize, end: usize, class: impl Class) -> usize {
     while from < end {
         let rest = &bytes[from..];
-        let found = places(&rest.first_chunk::<LANES>().copied().unwrap_or_else(|| zero_padded(rest)), &class);
+        let found =
+            places(&rest.first_chunk::<LANES>().copied().unwrap_or_else(|| zero_padded(rest)), &class);
         if found != 0 {
             return from + found.trailing_zeros() as usize;
         }

@@ -171,9 +171,7 @@ impl SequenceWriter {
         let Scratch { around: out, field_of_column, .. } = scratch;
         field_of_column.clear();
         field_of_column.resize(self.columns.len(), None);
-        for (index, field) in
-            fields.iter().enumerate().filter(|(_, field)| !self.replaces(&field.name))
-        {
+        for (index, field) in fields.iter().enumerate().filter(|(_, field)| !self.replaces(&field.name)) {
             match self.columns.get(&*field.name).map(|&column| &mut field_of_column[column]) {
                 Some(slot @ None) => *slot = Some(index),
                 column => {
@@ -223,7 +221,9 @@ impl Frame<'_> {
     /// Writes the record that has these runs of the symbols, one after the other.
     #[inline(always)]
     pub fn write(&self, runs: &[Range<usize>], added: &[Value], out: &mut Outlet) -> Result<()> {
-        self.write_around(runs, &mut out.bytes, |bytes| if added.is_empty() { Ok(()) } else { self.writer.write_added(added, bytes) })?;
+        self.write_around(runs, &mut out.bytes, |bytes| {
+            if added.is_empty() { Ok(()) } else { self.writer.write_added(added, bytes) }
+        })?;
         out.end_record()
     }
 

@@ -128,3 +128,24 @@ fn a_last_group_takes_the_rest_of_the_line_unless_flags_say_otherwise() {
         ok(r"seq-import --pattern '(?U)^(?<case>\d) (?<symbol>\S)(?<other>.*)' --carry other", "1 ab\n");
     assert_eq!(fields(&lazy, "other"), ["null"]);
 }
+
+#[test]
+fn lines_that_differ_only_in_digits_keep_what_depends_on_those() {
+    let calls =
+        ok("seq-import --mask --pattern '(?<case>.) (?<symbol>.*)'", "1 dup2(3)\n1 dup3(4)\n2 dup2(5)\n");
+    assert_eq!(fields(&calls, "id seq"), ["1 dup2(<*>) dup3(<*>)", "2 dup2(<*>)"]);
+    for digit in ["4", "[45]", "[^0-3]", "(?i:\\x34)", "[[:digit:]--2]"] {
+        let options = format!("--pattern '^(?<case>k) (?:{digit}\\d )?(?<symbol>.+)$'");
+        assert_eq!(import(&options, "k 20 a\nk 44 a\nk 21 a\n"), ["k 20 a a 21 a"], "{digit}");
+    }
+}
+
+#[test]
+fn more_kinds_of_line_than_are_remembered_are_all_read() {
+    let shell = Shell::new();
+    shell.ok("seq 60000 | tr 0-9 g-p | sed 's/^/a longer message that ends in /' >words; sed 's/^/1 [k] /' words >log", "");
+    shell.same(
+        &format!("seq-import -j 1 --mask --to tsv {PATTERN} log | tail -n 1 | cut -f 2-"),
+        "paste -s words",
+    );
+}

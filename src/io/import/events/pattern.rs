@@ -76,7 +76,11 @@ impl LinePattern {
     pub fn matcher(&self) -> Matcher<'_> {
         // A copy has a cache of its own, for which threads need not take turns.
         let engines = [&self.unicode, &self.ascii].map(|regex| (regex.clone(), regex.capture_locations()));
-        Matcher { engines: Engines { pattern: self, engines }, known: SkeletonCache::default(), columns: Vec::new() }
+        Matcher {
+            engines: Engines { pattern: self, engines },
+            known: SkeletonCache::default(),
+            columns: Vec::new(),
+        }
     }
 }
 
@@ -134,7 +138,8 @@ impl Engines<'_> {
         regex.captures_read(locations, line.as_bytes())?;
         Some(pattern.groups.iter().map(move |&group| {
             let Some((start, end)) = locations.get(group) else { return 0..0 };
-            let value = line[start..if pattern.rest == Some(group) { line.len() } else { end }].trim_ascii_end();
+            let value =
+                line[start..if pattern.rest == Some(group) { line.len() } else { end }].trim_ascii_end();
             start + value.len() - value.trim_ascii_start().len()..start + value.len()
         }))
     }

@@ -56,6 +56,29 @@ pub fn read(text: &[u8], order: Option<Order>) -> Option<ParsedTime> {
             scanner.fraction()?;
             scanner.zone()?;
         }
+        [
+            b'A'..=b'Z',
+            b'a'..=b'z',
+            b'a'..=b'z',
+            b' ',
+            d,
+            e @ b'0'..=b'9',
+            b' ',
+            i,
+            j,
+            b':',
+            k,
+            l,
+            b':',
+            m,
+            n,
+        ] => {
+            // And syslog spells them this way.
+            let (year, month) = (scanner.no_year(), scanner.name_among(&MONTHS)?);
+            scanner.rest = &[];
+            scanner.add_date(year, month, pair(if d == b' ' { b'0' } else { d }, e)?)?;
+            scanner.add_clock(pair(i, j)?, pair(k, l)?, pair(m, n)?)?;
+        }
         _ => scanner.any_spelling(order)?,
     }
     scanner.rest.is_empty().then_some(scanner.time)
@@ -349,7 +372,7 @@ impl<'a> TimeScanner<'a> {
         let length = self.rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
         let (word, rest) = (length >= 3).then(|| self.rest.split_at(length))?;
         let start = [word[0], word[1], word[2]].map(|letter| letter | b' ');
-        let place = names.iter().position(|name| name.as_bytes()[..3] == start)?;
+        let place = names.iter().position(|name| name.as_bytes().first_chunk() == Some(&start))?;
         names[place].as_bytes().get(3..length).filter(|more| more.eq_ignore_ascii_case(&word[3..]))?;
         self.rest = rest;
         Some(place as u32 + 1)

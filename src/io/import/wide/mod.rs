@@ -2,7 +2,6 @@
 
 mod columns;
 
-use std::borrow::Cow;
 use self::columns::WideColumns;
 use super::Target;
 use super::columns::case_id;
@@ -13,6 +12,7 @@ use super::writer::text_or_null;
 use crate::error::{Error, Result};
 use crate::io::record::Value;
 use crate::io::stream::blocks::BlockReader;
+use std::borrow::Cow;
 
 pub fn read_words(input: BlockReader, origin: &Origin, target: &mut Target) -> Result<()> {
     let wanted = &target.options.wanted;
@@ -23,23 +23,28 @@ pub fn read_words(input: BlockReader, origin: &Origin, target: &mut Target) -> R
         ));
     }
     let (newline, cases) = (input.newline, wanted.cases.iter().filter_map(|name| Builtin::named(name)));
-    target.parse_blocks(input, BlockReader::next_lines, |(), block| block, |target, block| {
-        each_line(block.bytes(), newline, block.line, |line, text, _| {
-            let place = origin.place(line);
-            let parts: Vec<_> = cases.clone().map(|builtin| place.text(builtin)).collect();
-            let id = case_id(parts.iter().map(|part| &**part));
-            let id = id.as_deref().map(Value::Text);
-            let value = |kept: &Kept, _| kept.builtin.map_or(Value::Null, |builtin| place.value(builtin));
-            let written = text.and_then(|text| match text.trim() {
-                "" => Ok(()),
-                text if text.is_ascii() => {
-                    target.emitter.write(id, text.split_ascii_whitespace(), &[], value, target.out)
-                }
-                text => target.emitter.write(id, text.split_whitespace(), &[], value, target.out),
-            });
-            written.or_else(|error| origin.reject(error, line))
-        })
-    })
+    target.parse_blocks(
+        input,
+        BlockReader::next_lines,
+        |(), block| block,
+        |target, block| {
+            each_line(block.bytes(), newline, block.line, |line, text, _| {
+                let place = origin.place(line);
+                let parts: Vec<_> = cases.clone().map(|builtin| place.text(builtin)).collect();
+                let id = case_id(parts.iter().map(|part| &**part));
+                let id = id.as_deref().map(Value::Text);
+                let value = |kept: &Kept, _| kept.builtin.map_or(Value::Null, |builtin| place.value(builtin));
+                let written = text.and_then(|text| match text.trim() {
+                    "" => Ok(()),
+                    text if text.is_ascii() => {
+                        target.emitter.write(id, text.split_ascii_whitespace(), &[], value, target.out)
+                    }
+                    text => target.emitter.write(id, text.split_whitespace(), &[], value, target.out),
+                });
+                written.or_else(|error| origin.reject(error, line))
+            })
+        },
+    )
 }
 
 pub fn read_rows(mut input: BlockReader, origin: &Origin, target: &mut Target) -> Result<()> {

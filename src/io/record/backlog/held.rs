@@ -136,7 +136,10 @@ impl<S: Default> Holder<S> {
                 let line = [writer.before_id(), b"0", suffix].concat();
                 let line = str::from_utf8(&line).expect("the suffix was read as text");
                 let parsed = &mut Parsed::default();
-                key(&mut self.state, &Sequence { count: Some(count), ..input.sequence(line.into(), 0, parsed)? })?;
+                key(
+                    &mut self.state,
+                    &Sequence { count: Some(count), ..input.sequence(line.into(), 0, parsed)? },
+                )?;
             }
         }
         Ok(())
@@ -183,7 +186,8 @@ impl<S, K: Fn(&mut S, &Sequence) -> Result<u32>> LineReader for Holding<'_, '_, 
         let Some((gap, id, suffix)) = copied else { return self.encode(sequence) };
         let key = (self.key)(&mut self.holder.state, sequence)?;
         if suffix != UNSHARED && sequence.count.is_none() {
-            *grown_to(&mut self.holder.known, suffix.into()) = Some(Known { key, gap: gap as u32, repeats: 0 });
+            *grown_to(&mut self.holder.known, suffix.into()) =
+                Some(Known { key, gap: gap as u32, repeats: 0 });
         }
         let header = header(self.holder.worker, key, suffix, id.len(), gap, text.line.len() - id.end);
         store(header, &text.padded[id.start..], self.out)
@@ -203,14 +207,26 @@ impl<S, K: Fn(&mut S, &Sequence) -> Result<u32>> Holding<'_, '_, S, K> {
         line.pop();
         let id = frame.id();
         let (key, suffix) = ((self.key)(state, sequence)?, suffixes.share(&line[id.end..]));
-        store(header(*worker, key, suffix, id.len(), gap - id.end, line.len() - id.end), &line[id.start..], self.out)
+        store(
+            header(*worker, key, suffix, id.len(), gap - id.end, line.len() - id.end),
+            &line[id.start..],
+            self.out,
+        )
     }
 }
 
 /// `gap` is counted from the start of the suffix.
 #[inline(always)]
-fn header(worker: u16, key: u32, suffix: u16, id_length: usize, gap: usize, suffix_length: usize) -> RecordHeader {
-    let (gap, length) = if suffix == UNSHARED { (id_length + gap, id_length + suffix_length) } else { (gap, id_length) };
+fn header(
+    worker: u16,
+    key: u32,
+    suffix: u16,
+    id_length: usize,
+    gap: usize,
+    suffix_length: usize,
+) -> RecordHeader {
+    let (gap, length) =
+        if suffix == UNSHARED { (id_length + gap, id_length + suffix_length) } else { (gap, id_length) };
     let length = u32::try_from(length).expect("the limit on lines keeps a record under 4 GiB");
     RecordHeader { worker, suffix, key, gap: gap as u32, length }
 }

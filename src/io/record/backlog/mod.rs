@@ -200,13 +200,19 @@ impl<'a> Cursor<'a> {
         out: &mut Outlet,
     ) -> Result<Option<u32>> {
         while self.at < self.page.length() {
-            let mut bytes = self.window.view(disk, self.page, self.at..self.at + RecordHeader::SIZE, self.window_size)?;
+            let mut bytes =
+                self.window.view(disk, self.page, self.at..self.at + RecordHeader::SIZE, self.window_size)?;
             let header = RecordHeader::read(bytes);
             let label = labels.of(header);
             if !wanted(label) {
                 return Ok(Some(label));
             } else if bytes.len() < header.extent() {
-                bytes = self.window.view(disk, self.page, self.at..self.at + header.extent(), self.window_size)?;
+                bytes = self.window.view(
+                    disk,
+                    self.page,
+                    self.at..self.at + header.extent(),
+                    self.window_size,
+                )?;
             }
             if labels.is_json {
                 out.bytes.extend_from_slice(BEFORE_ID);

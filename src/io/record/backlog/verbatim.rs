@@ -34,10 +34,8 @@ impl<'a> Verbatim<'a> {
         }
         let start = BEFORE_ID.len();
         let end = match line.strip_prefix(BEFORE_ID)? {
-            [b'"', ..] => {
-                Some(scan::find(text.padded, start + 1, scan::escaped_in_json) + 1)
-                    .filter(|&end| line.get(end - 1) == Some(&b'"'))?
-            }
+            [b'"', ..] => Some(scan::find(text.padded, start + 1, scan::escaped_in_json) + 1)
+                .filter(|&end| line.get(end - 1) == Some(&b'"'))?,
             [b'0', ..] => start + 1,
             digits @ [b'1'..=b'9', ..] => start + digits.iter().position(|byte| !byte.is_ascii_digit())?,
             _ => return None,
