@@ -1,13 +1,12 @@
 //! Cutting a sequence into short fragments, and counting them.
 
-mod census;
-mod lift;
+mod count;
 mod repeats;
 
 use std::ops::Range;
 use std::slice;
 
-pub use census::{Census, Counted};
+pub use count::{Census, Counted, Counter, Counts, Selection};
 
 use crate::error::Result;
 
@@ -45,10 +44,6 @@ impl Decomposer {
         let is_first = |&(index, strategy): &(usize, &Strategy)| !listed[..index].contains(strategy);
         let strategies = listed.iter().enumerate().filter(is_first).map(|(_, &strategy)| strategy).collect();
         Self { strategies, max_length: max_length.max(1) }
-    }
-
-    pub fn max_length(&self) -> usize {
-        self.max_length
     }
 
     /// Cuts a sequence of `length` symbols. `same` says whether two places hold the same symbol.

@@ -4,8 +4,8 @@ mod forest;
 
 use seqgram::Fraction;
 use seqgram::app::cli::{Args, Flag, Tool, shared};
-use seqgram::decompose::{Decomposer, Strategy};
-use seqgram::io::record::fragments::{Selection, write_counted, write_fragments};
+use seqgram::decompose::{Decomposer, Selection, Strategy};
+use seqgram::io::record::fragments::{write_counted, write_fragments};
 use seqgram::io::stream::sink::FileSink;
 use seqgram::{Error, Result};
 

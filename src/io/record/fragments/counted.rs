@@ -2,74 +2,149 @@
 
 use super::scopes::Scopes;
 use super::{each_of, wrapped};
-use crate::decompose::{Census, Decomposer};
+use crate::decompose::{Census, Counted, Counter, Counts, Decomposer, Selection};
 use crate::error::Result;
-use crate::fraction::Fraction;
+use crate::io::record::encoded::separator;
 use crate::io::record::seconds::Seconds;
-use crate::io::record::{Format, Reader, Record, Scratch, Sequence, SequenceWriter, SymbolBuffer, Value};
+use crate::io::record::value::write_symbol;
+use crate::io::record::{Format, Reader, SequenceWriter, SymbolBuffer, Value};
 use crate::io::stream::parallel::write_batches;
-use crate::io::stream::sink::Sink;
+use crate::io::stream::sink::{Discard, Outlet, Sink};
 
-/// Which of the distinct fragments are written.
-pub struct Selection {
-    /// The share of a group's sequences that must give a fragment.
-    pub min_coverage: Fraction,
-    /// Only this many of each group, those that occur most beyond chance.
-    pub top: Option<usize>,
-}
+/// Most symbols are shorter, and a copy of a fixed size takes no call and no branch.
+const SHORT: usize = 32;
 
 /// Writes each distinct fragment with its `count` and `support`, and its `seconds` if the input has times.
 pub fn write_counted(
     reader: Reader,
     decomposer: &Decomposer,
     edges: bool,
-    Selection { min_coverage, top }: Selection,
+    selection: Selection,
     format: Format,
     sink: &mut dyn Sink,
 ) -> Result<()> {
-    let mut census =
-        if top.is_some() { Census::with_lift(decomposer.max_length()) } else { Census::default() };
-    let (mut scopes, mut buffer, threads) = (Scopes::default(), SymbolBuffer::default(), reader.threads());
-    let mut has_times = false;
-    reader.each_sequence(|sequence| {
-        let symbols = wrapped(edges, sequence.symbols, &mut buffer)?;
+    let (counter, threads) = (Counter::new(decomposer, selection), reader.threads());
+    let start = |_| (Census::new(&counter), Scopes::default(), SymbolBuffer::default());
+    let workers = reader.map_sequences(&mut Discard, start, |(census, scopes, buffer), sequence, _| {
+        let symbols = wrapped(edges, sequence.symbols, buffer)?;
         let times = each_of(edges, sequence).map_or(Ok(None), |each| each.times())?;
-        census.add_source(scopes.intern(sequence.fields), symbols.iter(), sequence.copies())?;
-        if let Some(times) = times {
-            census.set_times(times);
-            has_times = true;
-        }
-        decomposer.cut(
-            symbols.len(),
-            |a, b| symbols.get(a) == symbols.get(b),
-            |fragment| census.add_fragment(fragment.runs),
-        )
+        census.add(scopes.intern(sequence.fields), symbols.iter(), times.as_deref(), sequence.copies());
+        Ok(())
     })?;
+    let (censuses, scopes): (Vec<_>, Vec<_>) =
+        workers.into_iter().map(|(census, scopes, _)| (census, scopes)).unzip();
+    let has_times = censuses.iter().any(Census::has_times);
+    let (scopes, renumbered) = Scopes::union(&scopes);
+    let counts = counter.finish(censuses.into_iter().zip(renumbered).collect())?;
 
-    let ranks = scopes.ranks();
-    let covering = census.covering(min_coverage)?;
-    let fragments = match top {
-        Some(top) => census.top_by_lift(covering, top, &ranks),
-        None => census.by_count(covering, &ranks),
-    };
-    let Some(first) = fragments.first() else { return Ok(()) };
-    let carried: Vec<String> = scopes.fields(first.scope).map(|field| field.name.into_owned()).collect();
-    let added: &[&str] = if has_times { &["count", "support", "seconds"] } else { &["count", "support"] };
-    let writer = SequenceWriter::new(format, &carried, added)?;
-    writer.layout().to_sink(sink, |output| {
-        write_batches(&fragments, threads, output, |before, batch, out| {
-            let (mut fields, mut buffer, mut scratch) =
-                (Vec::new(), SymbolBuffer::default(), Scratch::default());
-            let symbols: Vec<_> = batch.iter().map(|fragment| census.symbols(fragment)).collect();
-            (before as u64 + 1..).zip(batch).zip(symbols).try_for_each(|((id, fragment), symbols)| {
-                fields.clear();
-                fields.extend(scopes.fields(fragment.scope));
-                let sequence = Sequence::new(Value::Count(id), buffer.fill(symbols), Record(&fields));
-                let seconds = census.duration(fragment).map(Seconds::from_nanos).transpose()?;
-                let [count, support] = [fragment.count, fragment.support].map(Value::Count);
-                let values = [count, support, seconds.map_or(Value::Null, Value::Seconds)];
-                writer.write(&sequence, &values[..added.len()], &mut scratch, out)
-            })
+    let added: Vec<_> =
+        scopes.fields().chain(["count", "support"]).chain(has_times.then_some("seconds")).collect();
+    let records = Records::new(&counts, &scopes, SequenceWriter::new(format, &[], &added)?);
+    records.writer.layout().to_sink(sink, |output| {
+        write_batches(counts.fragments(), threads, output, |before, batch, out| {
+            records.write(before, batch, out)
         })
     })
+}
+
+/// Puts records together from symbols that are encoded only once.
+struct Records<'a> {
+    counts: &'a Counts,
+    scopes: &'a Scopes,
+    writer: SequenceWriter,
+    /// The symbols, each followed by a separator, and then [`SHORT`] bytes of padding.
+    encoded: Vec<u8>,
+    /// Where each symbol begins. One that the format cannot hold is empty, and is an error only if it is written.
+    bounds: Vec<usize>,
+}
+
+impl<'a> Records<'a> {
+    fn new(counts: &'a Counts, scopes: &'a Scopes, writer: SequenceWriter) -> Self {
+        let (format, mut encoded, mut bounds) = (writer.layout().format(), Vec::new(), vec![0]);
+        for symbol in counts.alphabet().iter() {
+            match write_symbol(format, symbol, &mut encoded) {
+                Ok(()) => encoded.push(separator(format)),
+                Err(_) => encoded.truncate(bounds[bounds.len() - 1]),
+            }
+            bounds.push(encoded.len());
+        }
+        encoded.extend([0; SHORT]);
+        Self { counts, scopes, writer, encoded, bounds }
+    }
+
+    /// `before` fragments precede the batch.
+    fn write(&self, before: usize, batch: &[Counted], out: &mut Outlet) -> Result<()> {
+        // Each step has a loop of its own, so that the cache misses overlap.
+        let scopes: Vec<_> = batch.iter().map(|fragment| self.counts.scope(fragment)).collect();
+        let mut symbols = Vec::new();
+        batch.iter().for_each(|fragment| symbols.extend(self.counts.symbols(fragment)));
+        let span = |&symbol: &u32| (self.bounds[symbol as usize], self.bounds[symbol as usize + 1]);
+        let spans: Vec<_> = symbols.iter().map(span).collect();
+
+        let format = self.writer.layout().format();
+        let (mut fields, mut last_values, mut written) = (Vec::new(), None, 0);
+        for ((id, fragment), scope) in (before as u64 + 1..).zip(batch).zip(scopes) {
+            // Neighbours mostly have the same fields.
+            let values = (scope, fragment.count, fragment.support, self.counts.duration(fragment));
+            if last_values.replace(values) != Some(values) {
+                self.encode_fields(values, &mut fields)?;
+            }
+            let (bytes, length) = (&mut out.bytes, self.counts.symbols(fragment).len());
+            if format == Format::Jsonl {
+                bytes.extend_from_slice(b"{\"id\":");
+                Value::Count(id).write_json(bytes);
+                bytes.extend_from_slice(b",\"seq\":[");
+            } else {
+                Value::Count(id).write_json(bytes);
+                bytes.extend_from_slice(&fields);
+                bytes.extend((length > 0).then_some(b'\t'));
+            }
+            for (&(start, end), &symbol) in spans[written..written + length].iter().zip(&symbols[written..]) {
+                if start == end {
+                    return write_symbol(format, self.counts.alphabet().get(symbol), bytes);
+                }
+                self.copy(start, end, bytes);
+            }
+            written += length;
+            // The last symbol has no separator.
+            bytes.truncate(bytes.len() - usize::from(length > 0));
+            if format == Format::Jsonl {
+                bytes.push(b']');
+                bytes.extend_from_slice(&fields);
+                bytes.push(b'}');
+            }
+            bytes.push(b'\n');
+            out.end_record()?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn copy(&self, start: usize, end: usize, out: &mut Vec<u8>) {
+        if end - start > SHORT {
+            return out.extend_from_slice(&self.encoded[start..end]);
+        }
+        let length = out.len() + end - start;
+        out.extend_from_slice(&self.encoded[start..start + SHORT]);
+        out.truncate(length);
+    }
+
+    fn encode_fields(
+        &self,
+        (scope, count, support, duration): (u32, u64, u64, Option<i128>),
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        // In a column, an empty name stands as null does.
+        let has_columns = matches!(self.writer.layout().format(), Format::Tsv | Format::Csv);
+        let names = self
+            .scopes
+            .values(scope)
+            .map(|name| name.filter(|name| !(has_columns && name.is_empty())).into());
+        let seconds = duration.map(Seconds::from_nanos).transpose()?.map_or(Value::Null, Value::Seconds);
+        let mut values = [Value::Null; 5];
+        let all = names.chain([Value::Count(count), Value::Count(support), seconds]);
+        values.iter_mut().zip(all).for_each(|(slot, value)| *slot = value);
+        out.clear();
+        self.writer.write_added(&values, out)
+    }
 }

@@ -5,7 +5,7 @@ mod cutter;
 mod forest;
 mod scopes;
 
-pub use counted::{Selection, write_counted};
+pub use counted::write_counted;
 pub use forest::write_forest;
 
 use self::cutter::Cutter;

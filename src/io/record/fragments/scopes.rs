@@ -1,6 +1,8 @@
 //! Fragments are counted, and kept, apart for each cluster and group.
 
-use crate::io::record::{Field, Record, Value};
+use rayon::prelude::*;
+
+use crate::io::record::{Record, Value};
 use crate::symbol::{Alphabet, EDGE, Runs};
 
 const SCOPE_FIELDS: [&str; 2] = ["cluster", "group"];
@@ -31,24 +33,36 @@ impl Scopes {
         })
     }
 
-    pub fn fields(&self, scope: u32) -> impl Iterator<Item = Field<'_>> {
-        let names = self.names(scope);
-        (0..2)
-            .filter(|&index| self.is_used[index])
-            .map(move |index| Field::new(SCOPE_FIELDS[index], names[index].into()))
+    /// The fields that any record has.
+    pub fn fields(&self) -> impl Iterator<Item = &'static str> {
+        self.used(SCOPE_FIELDS)
     }
 
-    /// Each scope's place by group, and then by cluster.
-    pub fn ranks(&self) -> Vec<u32> {
-        let mut order: Vec<u32> = (0..self.pairs.len() as u32).collect();
-        order.sort_by_cached_key(|&scope| {
-            let [cluster, group] = self.names(scope);
-            (group, cluster)
-        });
-        let mut ranks = vec![0; order.len()];
-        for (rank, scope) in (0..).zip(order) {
-            ranks[scope as usize] = rank;
+    /// A scope's value for each of [`Scopes::fields`].
+    pub fn values(&self, scope: u32) -> impl Iterator<Item = Option<&str>> {
+        self.used(self.names(scope))
+    }
+
+    fn used<T>(&self, pair: [T; 2]) -> impl Iterator<Item = T> {
+        pair.into_iter().zip(self.is_used).filter_map(|(item, is_used)| is_used.then_some(item))
+    }
+
+    /// The scopes of all parts, numbered by group and then by cluster, and for each part the new number of each.
+    pub fn union(parts: &[Self]) -> (Self, Vec<Vec<u32>>) {
+        let (mut all, mut order) = (Self::default(), Vec::new());
+        for (index, part) in parts.iter().enumerate() {
+            all.is_used = [0, 1].map(|field| all.is_used[field] || part.is_used[field]);
+            order.extend((0..part.pairs.len() as u32).map(|scope| {
+                let [cluster, group] = part.names(scope);
+                (group, cluster, index, scope)
+            }));
         }
-        ranks
+        order.par_sort_unstable();
+        let mut renumbered: Vec<_> = parts.iter().map(|part| vec![0; part.pairs.len()]).collect();
+        for (group, cluster, part, scope) in order {
+            let pair = [cluster, group].map(|name| name.map_or(EDGE, |name| all.names.intern(name)));
+            renumbered[part][scope as usize] = all.pairs.intern(&pair);
+        }
+        (all, renumbered)
     }
 }
