@@ -48,7 +48,7 @@ impl<'a> NgramCounts<'a> {
             let total = &mut totals[corpus.scope_of(letter) as usize];
             *total = add_counts(*total, count)?;
         }
-        let log_totals: Vec<_> = totals.into_iter().map(log).collect();
+        let log_totals: Vec<_> = totals.into_iter().map(|total| log(total.max(1))).collect();
         let log_rate = |(letter, count)| log(count) - log_totals[corpus.scope_of(letter) as usize];
         let log_rates = (0..).zip(occurrences).map(log_rate).collect();
         let suffixes = Lists::from_lengths(suffixes, lengths.into_iter().map(|length| length as usize));
