@@ -146,6 +146,29 @@ fn counting_stays_within_groups_and_keeps_only_their_fields() {
 }
 
 #[test]
+fn counts_are_the_same_for_any_threads_and_any_order_of_input() {
+    let shell = crate::shell::Shell::new();
+    shell.ok("seq-split >in", jsonl(&random_sequences(11, 12_000, 30, 20)));
+    for options in ["--count", "-s ngram --min-coverage 0.01 --to tsv", "-s ngram,collapse --top 5"] {
+        shell.same(
+            &format!("seq-decompose {options} -j 1 in"),
+            &format!("sort in | seq-decompose {options} -j 3"),
+        );
+    }
+}
+
+#[test]
+fn a_symbol_that_tsv_cannot_hold_matters_only_if_it_is_written() {
+    let input = r#"{"seq":["a\tb"],"group":""}
+        {"seq":[],"group":"","count":2}"#;
+    assert_eq!(
+        ok("seq-decompose --min-coverage 0.5 --to tsv", input),
+        "#id\tgroup\tcount\tsupport\tseq\n1\t\t2\t2\n"
+    );
+    refused("seq-decompose --count --to tsv >/dev/null", input, &["TSV cannot hold"]);
+}
+
+#[test]
 fn the_top_fragment_is_an_idiom_and_not_just_frequent() {
     let mut sequences = random_sequences(8, 600, 3, 10);
     for sequence in sequences.iter_mut().step_by(6) {

@@ -35,7 +35,7 @@ const TOOL: Tool = Tool {
     name: "seq-decompose",
     operands: "[FILE]...",
     about: "Cut sequences into short fragments, each with the id and fields of its source. Streams, in under 32 MB \
-            beside the longest line; --count holds the distinct fragments, and the forest what its oracle said.",
+            beside the longest line; counting holds the distinct fragments or sequences, and the forest what its oracle said.",
     examples: "seq-decompose -n 5 sessions.jsonl | seq-cluster | seq-split
         seq-decompose -s whole --count --to table sessions.jsonl
         seq-decompose -s ngram --top 20 calls.jsonl

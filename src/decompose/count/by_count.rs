@@ -54,14 +54,21 @@ pub fn by_count(corpus: &Corpus, cuts: &Cuts, coverage: Fraction) -> Result<(Vec
 /// Reorders fragments that come scope by scope, so that their symbols decide first.
 fn interleave_scopes(corpus: &Corpus, fragments: &mut [Counted]) {
     let symbols = |fragment: &Counted| corpus.symbols(fragment.place);
-    // With the first symbols at hand, few comparisons have to visit the text.
-    let with_start = |fragment: &Counted| {
-        let mut start = symbols(fragment).map(|symbol| symbol + 1);
-        (std::array::from_fn(|_| start.next().unwrap_or(0)), *fragment)
+    // The first symbols are packed above the index, so that few comparisons have to visit the text.
+    assert!(fragments.len() <= u32::MAX as usize, "more than {} fragments with one count", u32::MAX);
+    let bits = (corpus.alphabet.len() + 1).ilog2() + 1;
+    let key = |(index, fragment): (usize, &Counted)| {
+        let shifts = (u32::BITS..=u128::BITS - bits).rev().step_by(bits as usize);
+        symbols(fragment)
+            .zip(shifts)
+            .fold(index as u128, |key, (symbol, shift)| key | u128::from(symbol + 1) << shift)
     };
-    let mut keyed: Vec<([u32; 4], Counted)> = fragments.par_iter().map(with_start).collect();
-    keyed.par_sort_by(|(a_start, a), (b_start, b)| {
-        a_start.cmp(b_start).then_with(|| symbols(a).cmp(symbols(b)))
+    let mut keys: Vec<u128> = fragments.par_iter().enumerate().map(key).collect();
+    let fragment = |key: u128| &fragments[key as u32 as usize];
+    keys.par_sort_unstable_by(|&a, &b| {
+        let by_rest = || symbols(fragment(a)).cmp(symbols(fragment(b)));
+        (a >> u32::BITS).cmp(&(b >> u32::BITS)).then_with(by_rest).then(a.cmp(&b))
     });
-    fragments.iter_mut().zip(keyed).for_each(|(fragment, (_, sorted))| *fragment = sorted);
+    let sorted: Vec<_> = keys.into_par_iter().map(|key| *fragment(key)).collect();
+    fragments.copy_from_slice(&sorted);
 }
