@@ -7,8 +7,10 @@ use crate::grammar::automaton::dfa::{Dfa, State};
 use crate::grammar::automaton::letters::{END, Letter};
 use crate::grammar::automaton::nfa::Part;
 
-/// How many distances the bounds for one search may hold.
+/// How many distances the bounds for one search may hold, and how many more for each letter. Without those, a long
+/// word would lose the bounds of even a small rule, and the search would go blind.
 const MAX_DISTANCES: usize = 1 << 24;
+const DISTANCES_PER_LETTER: usize = 64;
 /// The cost of an edit, where rules share it.
 const WHOLE: u32 = 60;
 
@@ -40,7 +42,7 @@ impl<'p> Bounds<'p> {
         is_prefix: bool,
         dfa: &mut Dfa,
     ) -> Self {
-        let (mut guides, mut room) = (Vec::<Guide>::new(), MAX_DISTANCES);
+        let (mut guides, mut room) = (Vec::<Guide>::new(), MAX_DISTANCES + DISTANCES_PER_LETTER * word.len());
         let graphs = graphs.into_iter().enumerate().filter_map(|(rule, graph)| Some((rule, graph?)));
         for (rule, graph) in graphs.take(u64::BITS as usize) {
             let part = rules[rule];

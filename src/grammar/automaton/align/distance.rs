@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use crate::grammar::automaton::dfa::{DEAD, Dfa, State};
 use crate::grammar::automaton::letters::Letter;
-use crate::grammar::automaton::nfa::NfaState;
+use crate::grammar::automaton::nfa::Part;
 use crate::lists::Lists;
 
 /// The distance from a state that leads nowhere. A cost can still be added to it.
@@ -23,14 +23,16 @@ pub struct Graph {
     sources: Lists<(u32, u32)>,
     letters: Vec<Letter>,
     accepting: Vec<u32>,
-    /// The edges of each letter that has been needed, as (from, to).
+    /// The edges of each letter, as (from, to). Any letter can take a `.`, so in a rule with one they are worked out
+    /// as they are needed.
     edges: RefCell<HashMap<Letter, Vec<(u32, u32)>>>,
+    has_wildcard: bool,
 }
 
 impl Graph {
     /// `None` if there are too many states.
-    pub fn new(start: NfaState, dfa: &mut Dfa) -> Option<Self> {
-        let mut states = vec![dfa.state(&[start])];
+    pub fn new(rule: &Part, dfa: &mut Dfa) -> Option<Self> {
+        let mut states = vec![dfa.state(&[rule.start])];
         let (mut numbers, mut reversed) = (HashMap::from([(states[0], 0)]), Vec::new());
         for from in 0.. {
             let Some(&state) = states.get(from as usize) else { break };
@@ -56,7 +58,11 @@ impl Graph {
         );
         let accepting =
             (0..states.len() as u32).filter(|&state| dfa.is_accepting(states[state as usize])).collect();
-        Some(Self { states, numbers, sources, letters, accepting, edges: RefCell::default() })
+        let (mut edges, has_wildcard) = (HashMap::<_, Vec<_>>::new(), rule.sees_all());
+        if !has_wildcard {
+            reversed.iter().for_each(|&(to, from, letter)| edges.entry(letter).or_default().push((from, to)));
+        }
+        Some(Self { states, numbers, sources, letters, accepting, edges: edges.into(), has_wildcard })
     }
 
     pub fn len(&self) -> usize {
@@ -85,7 +91,8 @@ impl Graph {
         let mut known = self.edges.borrow_mut();
         for &letter in word.iter().rev() {
             let edges = known.entry(letter).or_insert_with(|| {
-                let targets = self.states.iter().map(|&state| dfa.next(state, letter)).zip(0..);
+                let sources = if self.has_wildcard { &self.states[..] } else { &[] };
+                let targets = sources.iter().map(|&state| dfa.next(state, letter)).zip(0..);
                 targets
                     .filter(|&(next, _)| next != DEAD)
                     .map(|(next, from)| (from, self.numbers[&next]))

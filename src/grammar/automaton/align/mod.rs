@@ -95,7 +95,9 @@ impl<'a> Aligner<'a> {
         let number = self.known.intern(&key) as usize;
         if number == self.results.len() {
             if self.dfa.is_full() {
-                (self.dfa, self.graphs) = (automaton.dfa(), HashMap::new());
+                self.dfa = automaton.dfa();
+                // Finding that a rule is too large takes as long as making the largest graph.
+                self.graphs.retain(|_, graph| graph.is_none());
             }
             let result = self.search(group, &key[1..]);
             self.remembered +=
@@ -119,9 +121,7 @@ impl<'a> Aligner<'a> {
                 let rules: Vec<&Part> = set.iter().map(|&rule| &list.rules[rule as usize]).collect();
                 let outcome = outcomes.entry(set).or_insert_with(|| {
                     for rule in &rules {
-                        self.graphs
-                            .entry(rule.start)
-                            .or_insert_with(|| Graph::new(rule.start, &mut self.dfa));
+                        self.graphs.entry(rule.start).or_insert_with(|| Graph::new(rule, &mut self.dfa));
                     }
                     let graphs = rules.iter().map(|rule| self.graphs[&rule.start].as_ref()).collect();
                     Problem::new(rules, graphs, word, self.is_prefix, &mut self.dfa).solve(&mut budget)
