@@ -158,6 +158,10 @@ impl<'a> Dfa<'a> {
                 items.push(self.automaton.interleavings[self.instances.get(advanced.0)[0] as usize].exit);
             }
         }
+        // The commonest outcome in a search, and comparing empty slices is slow on some processors.
+        if items.is_empty() {
+            return DEAD;
+        }
         items.sort_unstable();
         items.dedup();
         self.state(&items)
