@@ -31,7 +31,7 @@ const TIMEOUT: Flag =
 const MAX_CALLS: Flag = Flag::value(
     "max-calls",
     "N",
-    "Stop shortening after this many calls of the oracle, beside one to check each distinct sequence.",
+    "Stop shortening after this many calls of the oracle, not counting one to check each distinct sequence.",
 );
 const RUN_LENGTH: Flag =
     Flag::value("run-length", "N", "Keep every run of this many symbols in the forest.").default("2");

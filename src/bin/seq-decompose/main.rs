@@ -28,7 +28,7 @@ const MIN_COVERAGE: Flag = Flag::value(
     "F",
     "Keep the fragments that at least this share of the sequences gave. Implies --count.",
 );
-const TOP: Flag = Flag::value("top", "K", "Keep each group's K most telling fragments. Implies --count.");
+const TOP: Flag = Flag::value("top", "K", "Keep each group's K most informative fragments. Implies --count.");
 const COUNTING: [Flag; 3] = Flag::group("Counting", [COUNT, MIN_COVERAGE, TOP]);
 
 const TOOL: Tool = Tool {

@@ -72,14 +72,14 @@ impl<'a> Census<'a> {
     pub fn add<'s>(
         &mut self,
         scope: u32,
-        symbols: impl ExactSizeIterator<Item = &'s str>,
+        symbols: impl ExactSizeIterator<Item = &'s str> + Clone,
         times: Option<&[Option<i128>]>,
         copies: u64,
     ) {
         let key = &mut self.sequence.key;
         key.clear();
         key.extend([scope, symbols.len() as u32]);
-        key.extend(symbols.map(|symbol| self.alphabet.intern(symbol)));
+        self.alphabet.intern_all(symbols, key);
         self.sequence.copies = copies;
         self.has_times |= times.is_some();
         if self.overflow.is_none() {

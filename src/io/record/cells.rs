@@ -3,7 +3,7 @@
 use super::encoded::{EncodeBuffer, EncodedSymbols};
 use super::schema::CELL;
 use super::{Format, Kind, Layout, Reader, Value};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::io::stream::parallel::write_batches;
 use crate::io::stream::piece::Pieces;
 use crate::io::stream::sink::{Discard, Sink};
@@ -35,7 +35,7 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
     let layout = Layout::new(format, CELL.fields)?;
     // Each name is encoded once. One that the format cannot hold is an error only if it is written.
     let names = [Value::Null].into_iter().chain(matrix.alphabet().iter().map(Value::Text));
-    let names = Pieces::new(names, |name, text| name.write(format, text).or(Ok::<_, Error>(())))?;
+    let names = Pieces::new(names, |name, text| drop(name.write(format, text)));
     let encoded = |id: SymbolId| names.get(id.wrapping_add(1) as usize);
     layout.to_sink(sink, |output| {
         write_batches(matrix.cells(), threads, output, |_, cells, out| {
@@ -62,7 +62,7 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
 /// Writes a cell for each symbol of each sequence.
 pub fn write_contexts(reader: Reader, format: Format, sink: &mut dyn Sink) -> Result<()> {
     let (counted, uncounted) = (Layout::new(format, CELL.fields)?, Layout::new(format, CELL.required)?);
-    let edge = Pieces::new([Value::Null], |null, text| null.write(format, text))?;
+    let edge = Pieces::try_new([Value::Null], |null, text| null.write(format, text))?;
     let edge = edge.get(0);
     counted.to_sink(sink, |output| {
         reader.map_sequences(

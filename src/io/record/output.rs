@@ -20,7 +20,7 @@ pub struct Layout {
 impl Layout {
     pub fn new(format: Format, names: &[&str]) -> Result<Self> {
         let mut header = Vec::new();
-        let leads = Pieces::new(names.iter().enumerate(), |(index, &name), lead| {
+        let leads = Pieces::try_new(names.iter().enumerate(), |(index, &name), lead| {
             if format == Format::Jsonl {
                 lead.push(if index == 0 { b'{' } else { b',' });
                 write_string(name, lead);

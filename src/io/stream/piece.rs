@@ -1,5 +1,7 @@
 //! Short pieces of output. Copying too many bytes and taking some back is quicker than a call to `memcpy`.
 
+use std::convert::Infallible;
+
 /// The bytes that one short copy moves.
 pub const SHORT_COPY: usize = 32;
 
@@ -33,7 +35,15 @@ pub struct Pieces {
 
 impl Pieces {
     /// `write` appends the bytes of one item.
-    pub fn new<T, E>(
+    pub fn new<T>(items: impl IntoIterator<Item = T>, mut write: impl FnMut(T, &mut Vec<u8>)) -> Self {
+        let Ok(pieces) = Self::try_new(items, |item, bytes| {
+            write(item, bytes);
+            Ok::<_, Infallible>(())
+        });
+        pieces
+    }
+
+    pub fn try_new<T, E>(
         items: impl IntoIterator<Item = T>,
         mut write: impl FnMut(T, &mut Vec<u8>) -> Result<(), E>,
     ) -> Result<Self, E> {

@@ -38,7 +38,7 @@ impl Labels {
         of_key: Vec<Vec<u32>>,
         values: impl IntoIterator<Item = Value<'a>>,
     ) -> Result<Self> {
-        let encoded = Pieces::new(values, |value, out| writer.write_added(&[value], out))?;
+        let encoded = Pieces::try_new(values, |value, out| writer.write_added(&[value], out))?;
         Ok(Self { of_key, encoded, is_json: writer.layout().format() == Format::Jsonl })
     }
 

@@ -5,14 +5,13 @@ use super::{each_of, wrapped};
 use crate::decompose::{Census, Counted, Counter, Counts, Decomposer, Selection};
 use crate::error::Result;
 use crate::io::record::encoded::separator;
+use crate::io::record::json::{AFTER_ID, BEFORE_ID};
 use crate::io::record::seconds::Seconds;
 use crate::io::record::value::write_symbol;
 use crate::io::record::{Format, Reader, SequenceWriter, SymbolBuffer, Value};
 use crate::io::stream::parallel::write_batches;
+use crate::io::stream::piece::Pieces;
 use crate::io::stream::sink::{Discard, Outlet, Sink};
-
-/// Most symbols are shorter, and a copy of a fixed size takes no call and no branch.
-const SHORT: usize = 32;
 
 /// Writes each distinct fragment with its `count` and `support`, and its `seconds` if the input has times.
 pub fn write_counted(
@@ -52,24 +51,19 @@ struct Records<'a> {
     counts: &'a Counts,
     scopes: &'a Scopes,
     writer: SequenceWriter,
-    /// The symbols, each followed by a separator, and then [`SHORT`] bytes of padding.
-    encoded: Vec<u8>,
-    /// Where each symbol begins. One that the format cannot hold is empty, and is an error only if it is written.
-    bounds: Vec<usize>,
+    /// The symbols, each followed by a separator. One that the format cannot hold is empty, and is an error only
+    /// if it is written.
+    encoded: Pieces,
 }
 
 impl<'a> Records<'a> {
     fn new(counts: &'a Counts, scopes: &'a Scopes, writer: SequenceWriter) -> Self {
-        let (format, mut encoded, mut bounds) = (writer.layout().format(), Vec::new(), vec![0]);
-        for symbol in counts.alphabet().iter() {
-            match write_symbol(format, symbol, &mut encoded) {
-                Ok(()) => encoded.push(separator(format)),
-                Err(_) => encoded.truncate(bounds[bounds.len() - 1]),
-            }
-            bounds.push(encoded.len());
-        }
-        encoded.extend([0; SHORT]);
-        Self { counts, scopes, writer, encoded, bounds }
+        let format = writer.layout().format();
+        let encoded = Pieces::new(counts.alphabet().iter(), |symbol, text| {
+            let is_written = write_symbol(format, symbol, text).is_ok();
+            text.extend(is_written.then_some(separator(format)));
+        });
+        Self { counts, scopes, writer, encoded }
     }
 
     /// `before` fragments precede the batch.
@@ -78,8 +72,7 @@ impl<'a> Records<'a> {
         let scopes: Vec<_> = batch.iter().map(|fragment| self.counts.scope(fragment)).collect();
         let mut symbols = Vec::new();
         batch.iter().for_each(|fragment| symbols.extend(self.counts.symbols(fragment)));
-        let span = |&symbol: &u32| (self.bounds[symbol as usize], self.bounds[symbol as usize + 1]);
-        let spans: Vec<_> = symbols.iter().map(span).collect();
+        let pieces: Vec<_> = symbols.iter().map(|&symbol| self.encoded.get(symbol as usize)).collect();
 
         let format = self.writer.layout().format();
         let (mut fields, mut last_values, mut written) = (Vec::new(), None, 0);
@@ -91,19 +84,19 @@ impl<'a> Records<'a> {
             }
             let (bytes, length) = (&mut out.bytes, self.counts.symbols(fragment).len());
             if format == Format::Jsonl {
-                bytes.extend_from_slice(b"{\"id\":");
+                bytes.extend_from_slice(BEFORE_ID);
                 Value::Count(id).write_json(bytes);
-                bytes.extend_from_slice(b",\"seq\":[");
+                bytes.extend_from_slice(AFTER_ID);
             } else {
                 Value::Count(id).write_json(bytes);
                 bytes.extend_from_slice(&fields);
                 bytes.extend((length > 0).then_some(b'\t'));
             }
-            for (&(start, end), &symbol) in spans[written..written + length].iter().zip(&symbols[written..]) {
-                if start == end {
+            for (piece, &symbol) in pieces[written..written + length].iter().zip(&symbols[written..]) {
+                if piece.length == 0 {
                     return write_symbol(format, self.counts.alphabet().get(symbol), bytes);
                 }
-                self.copy(start, end, bytes);
+                piece.append_to(bytes);
             }
             written += length;
             // The last symbol has no separator.
@@ -117,16 +110,6 @@ impl<'a> Records<'a> {
             out.end_record()?;
         }
         Ok(())
-    }
-
-    #[inline]
-    fn copy(&self, start: usize, end: usize, out: &mut Vec<u8>) {
-        if end - start > SHORT {
-            return out.extend_from_slice(&self.encoded[start..end]);
-        }
-        let length = out.len() + end - start;
-        out.extend_from_slice(&self.encoded[start..start + SHORT]);
-        out.truncate(length);
     }
 
     fn encode_fields(
