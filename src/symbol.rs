@@ -286,7 +286,7 @@ impl<A: Arena> Interner<A> {
 
 /// For the few bytes of a symbol, a call to `memcmp` costs more than the comparison.
 #[inline(always)]
-fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     fn same_ends<const SIZE: usize>(a: &[u8], b: &[u8]) -> bool {
         (a.first_chunk::<SIZE>() == b.first_chunk()) & (a.last_chunk::<SIZE>() == b.last_chunk())
     }

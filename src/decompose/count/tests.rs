@@ -147,7 +147,8 @@ fn sequences_are_held_only_until_the_table_has_all_fragments() {
     let (mut census, mut random) = (Census::new(&counter), Rng::with_seed(1));
     let mut held_after = |sequences| {
         for _ in 0..sequences {
-            census.add(0, (0..30).map(|_| random.choice(["a", "b", "c", "d"]).unwrap()), None, 1);
+            let symbols = [(); 30].map(|()| random.choice(["a", "b", "c", "d"]).unwrap());
+            census.add(0, symbols.into_iter(), None, 1);
         }
         census.held.size()
     };

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use encoding_rs::Encoding;
-use memchr::{memchr_iter, memrchr};
+use memchr::memrchr;
 
 use super::source::{self, Source, read_error};
 use crate::error::{Error, Result};
@@ -201,7 +201,11 @@ impl BlockReader {
 
     /// The line of a pending byte.
     fn line_at(&self, offset: usize) -> u64 {
-        self.line + memchr_iter(self.newline, &self.buffer[..offset]).count() as u64
+        // Counts that fit a byte are added a vector at a time, which is quicker than `memchr_iter`.
+        let count =
+            |bytes: &[u8]| bytes.iter().fold(0, |count, &byte| count + u8::from(byte == self.newline));
+        let (pieces, rest) = self.buffer[..offset].as_chunks::<192>();
+        self.line + pieces.iter().map(|piece| u64::from(count(piece))).sum::<u64>() + u64::from(count(rest))
     }
 
     fn too_long(&self, start: usize, what: &str, advice: &str) -> Error {

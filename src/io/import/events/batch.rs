@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
 
 use foldhash::fast::FixedState;
 
@@ -14,7 +15,7 @@ use crate::io::import::time::{ParsedTime, TimeFormat, is_written_date, tie_break
 use crate::io::import::writer::text_or_null;
 use crate::io::record::{Format, Value};
 use crate::io::stream::blocks::Block;
-use crate::symbol::Alphabet;
+use crate::symbol::{Alphabet, same_bytes};
 
 /// A carried value that is empty or absent.
 pub const NO_VALUE: u32 = u32::MAX;
@@ -56,18 +57,30 @@ impl<R: Cells> Cells for Placed<'_, R> {
 #[derive(Clone, Copy)]
 struct PackedEvent {
     time: ParsedTime,
-    /// Where the case and the symbol end in `texts`.
-    case_end: u32,
+    /// Where its symbol lies in `symbols`.
+    symbol_start: u32,
     symbol_end: u32,
     /// Counted from the first line of the batch.
     line: u32,
+}
+
+struct PackedRun {
+    /// Where the case begins in `cases`.
+    case_start: u32,
+    first_event: u32,
     part: u8,
+}
+
+/// Consecutive events of one case.
+pub struct Run<'a> {
+    pub case: &'a str,
+    /// The same for all runs of a case.
+    pub part: u8,
+    pub events: Range<usize>,
 }
 
 pub struct Event<'a> {
     pub case: &'a str,
-    /// The same for all events of a case.
-    pub part: u8,
     pub symbol: &'a str,
     pub time: ParsedTime,
     /// In the columns that break ties, and then in the rivals.
@@ -84,10 +97,13 @@ pub struct Batch {
     /// What stopped the parsing after the last event.
     pub failure: Option<Error>,
     entries: Vec<PackedEvent>,
-    /// The case and the symbol of each event.
-    texts: String,
+    runs: Vec<PackedRun>,
+    cases: String,
+    symbols: String,
     carried: Vec<u32>,
     others: Vec<ParsedTime>,
+    /// How many of `others` and of `carried` each event has.
+    widths: [usize; 2],
     first_line: u64,
     joined_symbol: String,
     joined_time: String,
@@ -100,8 +116,8 @@ pub struct Batch {
 impl Batch {
     /// For about `size` bytes of text.
     pub fn new(first_line: u64, size: usize) -> Self {
-        let (entries, texts) = (Vec::with_capacity(size / 32), String::with_capacity(size / 2));
-        Self { first_line, entries, texts, ..Self::default() }
+        let (entries, symbols) = (Vec::with_capacity(size / 32), String::with_capacity(size / 2));
+        Self { first_line, entries, symbols, ..Self::default() }
     }
 
     /// The events that `parse` adds from a block. `masker` is lent to the batch meanwhile.
@@ -160,12 +176,18 @@ impl Batch {
             let value = row.carried(column, |value| self.intern_value(value))?;
             self.carried.push(value);
         }
-        self.texts.push_str(&case);
-        let (case_end, line) = (self.texts.len() as u32, (place.line - self.first_line) as u32);
-        let symbol = symbol.as_deref().unwrap_or(&self.joined_symbol);
-        self.texts.push_str(if options.masks { self.masker.mask(symbol) } else { symbol });
-        let symbol_end = self.texts.len() as u32;
-        self.entries.push(PackedEvent { time, case_end, symbol_end, line, part: part_of(&case) });
+        self.widths = [columns.tie_breakers.len() + columns.rivals.len(), columns.stored.len()];
+        let last_case = self.runs.last().map_or(0, |run| run.case_start as usize);
+        if !same_bytes(&self.cases.as_bytes()[last_case..], case.as_bytes()) {
+            let (case_start, first_event) = (self.cases.len() as u32, self.entries.len() as u32);
+            self.runs.push(PackedRun { case_start, first_event, part: part_of(&case) });
+            self.cases.push_str(&case);
+        }
+        let (symbol, symbol_start) =
+            (symbol.as_deref().unwrap_or(&self.joined_symbol), self.symbols.len() as u32);
+        self.symbols.push_str(if options.masks { self.masker.mask(symbol) } else { symbol });
+        let (symbol_end, line) = (self.symbols.len() as u32, (place.line - self.first_line) as u32);
+        self.entries.push(PackedEvent { time, symbol_start, symbol_end, line });
         Ok(())
     }
 
@@ -219,23 +241,36 @@ impl Batch {
 
     #[inline(always)]
     fn symbol(&self, entry: &PackedEvent) -> &str {
-        &self.texts[entry.case_end as usize..entry.symbol_end as usize]
+        &self.symbols[entry.symbol_start as usize..entry.symbol_end as usize]
     }
 
     #[inline]
-    pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
-        let (width, mut case_start) = (self.carried.len() / self.entries.len().max(1), 0);
-        let others = self.others.len() / self.entries.len().max(1);
-        self.entries.iter().enumerate().map(move |(index, entry)| Event {
-            case: &self.texts
-                [std::mem::replace(&mut case_start, entry.symbol_end as usize)..entry.case_end as usize],
-            part: entry.part,
+    pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {
+        self.runs.iter().enumerate().map(|(index, run)| {
+            let next = self.runs.get(index + 1);
+            let case_end = next.map_or(self.cases.len(), |next| next.case_start as usize);
+            let end = next.map_or(self.entries.len(), |next| next.first_event as usize);
+            let case = &self.cases[run.case_start as usize..case_end];
+            Run { case, part: run.part, events: run.first_event as usize..end }
+        })
+    }
+
+    /// An event of `run`.
+    #[inline(always)]
+    pub fn event<'a>(&'a self, run: &Run<'a>, index: usize) -> Event<'a> {
+        let (entry, [others, carried]) = (&self.entries[index], self.widths);
+        Event {
+            case: run.case,
             symbol: self.symbol(entry),
             time: entry.time,
             others: &self.others[index * others..][..others],
-            carried: &self.carried[index * width..][..width],
+            carried: &self.carried[index * carried..][..carried],
             line: self.first_line + u64::from(entry.line),
-        })
+        }
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
+        self.runs().flat_map(move |run| run.events.clone().map(move |index| self.event(&run, index)))
     }
 }
 

@@ -1,36 +1,44 @@
 //! Holding all events until the input ends, and then writing each case in the order of time.
 //!
-//! One large hash table of cases would miss the cache for every event. So events are first partitioned
-//! by a hash of their case, and each partition is then grouped within a core's cache.
+//! Events stay in the order of the input, where each has its *place*. One large hash table of cases would miss the
+//! cache for every event. So the runs of events are partitioned by a hash of their case, and each partition is then
+//! grouped within a core's cache.
 
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::batch::{Batch, NO_VALUE};
-use super::order::EventOrder;
+use super::order::{EventOrder, OtherTimes};
 use super::part::{Grouped, Partition, refuse_doubts};
+use crate::cache::warm;
 use crate::error::{Error, Result, excerpt};
 use crate::io::import::kept::{Builtin, Kept};
 use crate::io::import::origin::Origin;
-use crate::io::import::writer::Writer;
+use crate::io::import::time::TimeList;
+use crate::io::import::writer::{Emitter, Writer};
 use crate::io::import::{Options, Wanted};
 use crate::io::record::Value;
 use crate::io::stream::jobs::Jobs;
 use crate::io::stream::parallel::write_in_order;
-use crate::io::stream::sink::{Discard, Sink};
-use crate::symbol::{Alphabet, grown_to};
+use crate::io::stream::sink::{Discard, Outlet, Sink};
+use crate::symbol::{Alphabet, SymbolId, grown_to};
 
 const CASES_AT_ONCE: usize = 1024;
 /// Below this, threads cost more than they save.
-const EVENTS_FOR_THREADS: u32 = 20_000;
+const EVENTS_FOR_THREADS: usize = 20_000;
 
 #[derive(Default)]
 pub struct AllEvents {
-    symbols: Alphabet,
-    values: Alphabet,
     parts: Vec<Partition>,
-    events: u32,
+    /// By place, as `others` and `symbols` are.
+    times: TimeList,
+    others: OtherTimes,
+    symbols: Vec<SymbolId>,
+    alphabet: Alphabet,
+    /// For each event, a number for each stored column.
+    stored: Vec<u32>,
+    values: Alphabet,
     /// For each stored column, whether it holds the line itself, and not a number in `values`.
     is_line: Vec<bool>,
 }
@@ -42,80 +50,103 @@ impl AllEvents {
 
     pub fn add(&mut self, batch: &Batch, order: &mut EventOrder, origin: &Origin) -> Result<()> {
         let (mut symbols, values) = (Vec::new(), self.values.intern_other(&batch.values));
-        batch.symbols().for_each(|some| self.symbols.intern_all(some, &mut symbols));
-        for (event, symbol) in batch.events().zip(symbols) {
-            if let Err(error) = order.see(event.time, event.others, origin, event.line) {
-                origin.reject(error, event.line)?;
-                continue;
+        batch.symbols().for_each(|some| self.alphabet.intern_all(some, &mut symbols));
+        if self.times.len() + symbols.len() > u32::MAX as usize {
+            return Err(Error::new(format_args!(
+                "there are more events than the limit of {}; use --idle",
+                u32::MAX
+            )));
+        }
+        for run in batch.runs() {
+            let start = self.times.len();
+            for index in run.events.clone() {
+                let event = batch.event(&run, index);
+                if let Err(error) = order.see(event.time, event.others, origin, event.line) {
+                    origin.reject(error, event.line)?;
+                    continue;
+                }
+                order.keep(event.others, origin, event.line, self.times.len(), &mut self.others);
+                self.times.push(event.time);
+                self.symbols.push(symbols[index]);
+                for (&value, &is_line) in event.carried.iter().zip(&self.is_line) {
+                    self.stored.push(if is_line {
+                        u32::try_from(event.line).map_err(|_| {
+                            Error::new(format_args!("@line is past the limit of {}; use --idle", u32::MAX))
+                                .at(&origin.name, event.line)
+                        })?
+                    } else {
+                        values.get(value as usize).copied().unwrap_or(NO_VALUE)
+                    });
+                }
             }
-            self.events = self.events.checked_add(1).ok_or_else(|| {
-                Error::new(format_args!("there are more events than the limit of {}; use --idle", u32::MAX))
-            })?;
-            let part = grown_to(&mut self.parts, event.part.into());
-            order.keep(event.others, origin, event.line, part.next_place(), &mut part.others);
-            part.add(event.case, symbol, event.time, self.events);
-            for (&value, &is_line) in event.carried.iter().zip(&self.is_line) {
-                part.carried.push(if is_line {
-                    u32::try_from(event.line).map_err(|_| {
-                        Error::new(format_args!("@line is past the limit of {}; use --idle", u32::MAX))
-                            .at(&origin.name, event.line)
-                    })?
-                } else {
-                    values.get(value as usize).copied().unwrap_or(NO_VALUE)
-                });
+            if self.times.len() > start {
+                grown_to(&mut self.parts, run.part.into())
+                    .add(run.case, start as u32..self.times.len() as u32);
             }
         }
         Ok(())
     }
 
     pub fn write(
-        self,
+        mut self,
         order: &EventOrder,
         options: &Options,
         writer: &Writer,
         sink: &mut dyn Sink,
     ) -> Result<()> {
-        let threads = if self.events < EVENTS_FOR_THREADS { 1 } else { options.threads };
-        let parts = Mutex::new(Vec::new());
+        let threads = if self.times.len() < EVENTS_FOR_THREADS { 1 } else { options.threads };
+        let (jobs, parts) = (Jobs::all(std::mem::take(&mut self.parts), threads), Mutex::new(Vec::new()));
         let start = |_| Default::default();
-        write_in_order(Jobs::all(self.parts, threads), &mut Discard, start, |scratch, part, _| {
-            let grouped = part.group(order, self.is_line.len(), options.wanted.keeps_time(), scratch)?;
+        write_in_order(jobs, &mut Discard, start, |scratch, part, _| {
+            let grouped =
+                part.group(&self.times, &self.others, order, options.wanted.keeps_time(), scratch)?;
             parts.lock().expect("a worker panicked").push(grouped);
             Ok(())
         })?;
         let parts: Vec<Grouped> = parts.into_inner().expect("a worker panicked");
+        (self.times, self.others) = Default::default();
 
         refuse_doubts(&parts, order)?;
-        let mut cases = Vec::new();
+        let mut cases = Vec::with_capacity(parts.iter().map(|part| part.firsts.len()).sum());
         for (part, grouped) in (0u32..).zip(&parts) {
             cases.extend((0u32..).zip(&grouped.firsts).map(|(case, &first)| (first, part, case)));
         }
         cases.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        write_in_order(
-            Jobs::all(cases.chunks(CASES_AT_ONCE), threads),
-            sink,
-            |_| writer.emitter(),
-            |emitter, cases, out| {
-                cases.iter().try_for_each(|&(_, part, case)| {
-                    let part = &parts[part as usize];
-                    self.symbols.warm(part.symbols(case));
-                    let symbols = part.symbols(case).iter().map(|&symbol| self.symbols.get(symbol));
-                    let value = |kept: &Kept, event| match kept.builtin {
-                        Some(Builtin::Time) => Value::Seconds(part.time(case, event)),
-                        Some(Builtin::Line) => Value::Count(part.stored(case, event, kept.slot).into()),
-                        _ => match part.stored(case, event, kept.slot) {
-                            NO_VALUE => Value::Null,
-                            value => Value::Json(self.values.get(value)),
-                        },
-                    };
-                    let id = part.id(case);
-                    emitter
-                        .write_case(Some(Value::Text(id)), symbols, &[], value, out)
-                        .map_err(|error| in_case(error, id))
-                })
-            },
-        )
-        .map(drop)
+        let jobs = Jobs::all(cases.chunks(CASES_AT_ONCE), threads);
+        let write = |emitter: &mut Emitter, cases: &[(u32, u32, u32)], out: &mut Outlet| {
+            self.write_cases(cases.iter().map(|&(_, part, case)| (&parts[part as usize], case)), emitter, out)
+        };
+        write_in_order(jobs, sink, |_| writer.emitter(), write).map(drop)
+    }
+
+    fn write_cases<'a>(
+        &self,
+        cases: impl Iterator<Item = (&'a Grouped, u32)> + Clone,
+        emitter: &mut Emitter,
+        out: &mut Outlet,
+    ) -> Result<()> {
+        let found: Vec<_> = cases.clone().map(|(part, case)| (part.id(case), part.places(case))).collect();
+        warm(found.iter().map(|(_, places)| places[0] as usize));
+        let mut symbols = Vec::new();
+        for ((part, case), (id, places)) in cases.zip(found) {
+            symbols.clear();
+            symbols.extend(places.iter().map(|&place| self.symbols[place as usize]));
+            self.alphabet.warm(&symbols);
+            let value = |kept: &Kept, event: usize| {
+                let stored = || self.stored[places[event] as usize * self.is_line.len() + kept.slot];
+                match kept.builtin {
+                    Some(Builtin::Time) => Value::Seconds(part.time(case, event)),
+                    Some(Builtin::Line) => Value::Count(stored().into()),
+                    _ if stored() == NO_VALUE => Value::Null,
+                    _ => Value::Json(self.values.get(stored())),
+                }
+            };
+            let names = symbols.iter().map(|&symbol| self.alphabet.get(symbol));
+            emitter
+                .write_case(Some(Value::Text(id)), names, &[], value, out)
+                .map_err(|error| in_case(error, id))?;
+        }
+        Ok(())
     }
 }
 

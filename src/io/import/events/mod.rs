@@ -156,24 +156,32 @@ pub fn read_delimited(mut input: BlockReader, origin: &Origin, target: &mut Targ
     target.begin_table(origin, input.is_live, &columns)?;
     target.emitter.confirm_kept();
     let options = target.options;
-    let name_lengths = columns.names.iter().fold(0, |lengths, name| lengths | length_bit(name));
+    let name_bits = columns.names.iter().fold(0, |bits, name| bits | name_bit(name));
     target.add_blocks(
         input,
         origin,
         move |input| dialect.next_block(input),
         |block, batch| {
-            rows::each_row(dialect, block.bytes(), |place, row| {
-                let line = block.line + place.lines;
-                let added = row.and_then(|row| {
-                    if row.has_text_from(columns.names.len()) {
-                        return Err(too_wide(&columns));
-                    } else if options.header != Some(false) && is_header(&row, &columns, name_lengths)? {
-                        return Ok(());
-                    }
-                    batch.add(&row, &columns, options, origin.place(line))
-                });
-                added.or_else(|error| origin.reject(error, line))
-            })
+            rows::each_row(
+                dialect,
+                block.bytes(),
+                #[inline(always)]
+                |place, row| {
+                    let line = block.line + place.lines;
+                    let added = row.and_then(
+                        #[inline(always)]
+                        |row| {
+                            if row.has_text_from(columns.names.len()) {
+                                return Err(too_wide(&columns));
+                            } else if options.header != Some(false) && is_header(&row, &columns, name_bits)? {
+                                return Ok(());
+                            }
+                            batch.add(&row, &columns, options, origin.place(line))
+                        },
+                    );
+                    added.or_else(|error| origin.reject(error, line))
+                },
+            )
         },
     )
 }
@@ -203,20 +211,20 @@ fn too_wide(columns: &Columns) -> Error {
     ))
 }
 
-/// A set of these tells most symbols from all names of columns in one step.
+/// By length and first letter. A set of these tells most symbols from all names of columns in one step.
 #[inline(always)]
-fn length_bit(text: &str) -> u64 {
-    1 << (text.len() % 64)
+fn name_bit(text: &str) -> u64 {
+    1 << ((text.len() + 5 * text.bytes().next().map_or(0, |first| usize::from(first | b' '))) % 64)
 }
 
 /// Whether `cat` has repeated the header here. One with its columns in other places is an error.
 #[inline(always)]
-fn is_header(row: &Row, columns: &Columns, name_lengths: u64) -> Result<bool> {
+fn is_header(row: &Row, columns: &Columns, name_bits: u64) -> Result<bool> {
     let Some(&column) = columns.symbols.iter().find(|&&column| Builtin::at(column).is_none()) else {
         return Ok(false);
     };
     let own_symbol = row.cell(column);
-    if name_lengths & length_bit(&own_symbol) == 0 {
+    if name_bits & name_bit(&own_symbol) == 0 {
         return Ok(false);
     }
     let (case, symbol) = (columns.name(columns.cases[0]), columns.name(column));

@@ -1,28 +1,27 @@
 //! Ordering the events of one case at a time, for a format that keeps them together.
 
-use super::order::EventOrder;
+use super::order::{EventOrder, OtherTimes};
 use super::part::{Partition, SortBuffers, refuse_doubts};
 use crate::error::Result;
 use crate::io::import::Options;
 use crate::io::import::origin::Origin;
-use crate::io::import::time::ParsedTime;
+use crate::io::import::time::{ParsedTime, TimeList};
 use crate::io::record::seconds::Seconds;
 
 pub struct SingleCase {
     order: EventOrder,
-    /// Each event has its place for a symbol.
-    events: Partition,
+    others: OtherTimes,
     buffers: SortBuffers,
-    times: Vec<ParsedTime>,
+    times: TimeList,
     keeps_time: bool,
 }
 
 impl SingleCase {
     pub fn new(options: &Options) -> Self {
-        let (events, buffers, times) = Default::default();
+        let (others, buffers, times) = Default::default();
         Self {
             order: EventOrder::new(options),
-            events,
+            others,
             buffers,
             times,
             keeps_time: options.wanted.keeps_time(),
@@ -37,7 +36,7 @@ impl SingleCase {
         line: u64,
     ) -> Result<()> {
         self.order.see(time, tie_breakers, origin, line)?;
-        self.order.keep(tie_breakers, origin, line, self.times.len(), &mut self.events.others);
+        self.order.keep(tie_breakers, origin, line, self.times.len(), &mut self.others);
         self.times.push(time);
         Ok(())
     }
@@ -45,16 +44,15 @@ impl SingleCase {
     /// The places of the events that were added since the last call, in order, and their times if those are kept.
     /// `name` is not empty.
     pub fn take_order(&mut self, name: &str) -> Result<(Vec<u32>, Vec<Seconds>)> {
-        let mut events = std::mem::take(&mut self.events);
-        if self.times.is_empty() {
+        if self.times.len() == 0 {
             return Ok(Default::default());
         }
-        for (place, time) in (0..).zip(self.times.drain(..)) {
-            events.add(name, place, time, place + 1);
-        }
-        let grouped = [events.group(&self.order, 0, self.keeps_time, &mut self.buffers)?];
+        let (mut events, others) = (Partition::default(), std::mem::take(&mut self.others));
+        events.add(name, 0..self.times.len() as u32);
+        let times = std::mem::take(&mut self.times);
+        let grouped = [events.group(&times, &others, &self.order, self.keeps_time, &mut self.buffers)?];
         refuse_doubts(&grouped, &self.order)?;
-        let places = grouped[0].symbols(0).to_vec();
+        let places = grouped[0].places(0).to_vec();
         let timed = 0..if self.keeps_time { places.len() } else { 0 };
         Ok((places, timed.map(|event| grouped[0].time(0, event)).collect()))
     }

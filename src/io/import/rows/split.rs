@@ -11,6 +11,7 @@ use crate::io::stream::lines::{bom_length, lines};
 use crate::io::stream::marks::{Marks, any_of};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
 enum CellForm {
     Bare,
     Quoted,
@@ -83,7 +84,7 @@ pub fn each_row<E>(
     while start < bytes.len() {
         start += bom_length(&bytes[start..]);
         cells.clear();
-        let (mut cell_start, mut quoted, mut inner_lines, mut is_broken) = (start, None, 0, false);
+        let (mut cell_start, mut is_quoted, mut inner_lines, mut is_broken) = (start, false, 0, false);
         let cell = |from: usize, to: usize, form| CellSpan {
             start: (from - start) as u32,
             end: (to - start) as u32,
@@ -93,7 +94,9 @@ pub fn each_row<E>(
             let at = marks.next_place();
             let byte = bytes.get(at).copied().unwrap_or(dialect.newline);
             if byte != b'"' {
-                cells.push(quoted.take().unwrap_or_else(|| cell(cell_start, at, CellForm::Bare)));
+                if !std::mem::take(&mut is_quoted) {
+                    cells.push(cell(cell_start, at, CellForm::Bare));
+                }
                 cell_start = at + 1;
                 if byte == dialect.newline {
                     break at;
@@ -102,7 +105,8 @@ pub fn each_row<E>(
             }
             match dialect.quote(bytes, at, true) {
                 Quote::Closed { at: close, has_doubled } => {
-                    quoted = Some(cell(
+                    cells.truncate(cells.len() - usize::from(std::mem::replace(&mut is_quoted, true)));
+                    cells.push(cell(
                         at + 1,
                         close,
                         if has_doubled { CellForm::QuotedWithQuotes } else { CellForm::Quoted },

@@ -30,7 +30,7 @@ impl Evidence {
     pub fn see(&mut self, time: ParsedTime, place: impl Fn() -> String) -> Result<bool> {
         let is_new = time.traits & !self.traits != 0 || (time.is_open() && self.first_open.is_none());
         if is_new {
-            self.add(time, place())?;
+            self.add(time.traits, time.is_open(), place())?;
         }
         let is_first_plain =
             !self.has_plain_number && time.traits & (NUMBER | EPOCH) != 0 && number::as_date(time).is_none();
@@ -39,10 +39,10 @@ impl Evidence {
     }
 
     #[cold]
-    fn add(&mut self, time: ParsedTime, place: String) -> Result<()> {
+    fn add(&mut self, traits: u16, is_open: bool, place: String) -> Result<()> {
         let comparable = [ZONED | LOCAL | EPOCH, NUMBER | EPOCH, TIME_OF_DAY, NO_YEAR];
         let kinds = |traits: u16| traits & (ZONED | LOCAL | EPOCH | NUMBER | TIME_OF_DAY | NO_YEAR);
-        let (all, own) = (self.traits | time.traits, kinds(time.traits));
+        let (all, own) = (self.traits | traits, kinds(traits));
         if !comparable.iter().any(|group| kinds(all) & !group == 0) {
             let friends =
                 comparable.iter().filter(|&group| group & own != 0).fold(0, |all, group| all | group);
@@ -56,7 +56,7 @@ impl Evidence {
             )));
         }
         if Order::ALL.iter().all(|order| all & order.ruled_out() != 0) {
-            let own = Order::ALL.into_iter().find(|order| time.traits & order.ruled_out() == 0);
+            let own = Order::ALL.into_iter().find(|order| traits & order.ruled_out() == 0);
             return Err(Error::new(format_args!(
                 "the date has its day, month and year in another order than that at {}; \
                  import such files apart, or say which is right with --time-format dmy, mdy or ymd",
@@ -67,7 +67,7 @@ impl Evidence {
             self.witnesses[bit] = place.clone();
         }
         self.traits = all;
-        if time.is_open() {
+        if is_open {
             self.first_open.get_or_insert(place);
         }
         Ok(())
@@ -183,7 +183,8 @@ impl Reading {
         let (mut seconds, mut again) = (time.seconds, None);
         if time.is_open() {
             let year = (seconds + ParsedTime::OPEN_YEAR / 2) / ParsedTime::OPEN_YEAR;
-            let date = self.order.date(time.open_date[0], time.open_date[1], year as i16);
+            let [first, second] = time.open_date.to_be_bytes();
+            let date = self.order.date(first, second, year as i16);
             seconds += seconds_at(date.expect("a date that an order cannot read rules that order out"));
             seconds -= year * ParsedTime::OPEN_YEAR;
         }

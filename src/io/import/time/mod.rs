@@ -6,6 +6,7 @@
 
 mod calendar;
 mod evidence;
+mod list;
 mod number;
 mod pattern;
 mod written;
@@ -19,6 +20,7 @@ use jiff::{Span, SpanRelativeTo};
 
 pub use self::calendar::Calendar;
 pub use self::evidence::{Cycle, Evidence, Reading};
+pub use self::list::TimeList;
 use self::pattern::Pattern;
 use crate::error::{Error, excerpt};
 use crate::io::record::seconds::billionths;
@@ -84,8 +86,8 @@ pub struct ParsedTime {
     /// times [`Self::OPEN_YEAR`].
     seconds: i64,
     nanos: u32,
-    /// The first two numbers of a date that can be read in several orders, or zeros.
-    open_date: [u8; 2],
+    /// The first two numbers of a date that can be read in several orders, a byte each, or zero.
+    open_date: u16,
     traits: u16,
 }
 
@@ -96,7 +98,7 @@ impl ParsedTime {
     fn at(instant: Instant, traits: u16) -> Option<Self> {
         let (seconds, nanos) =
             (instant.div_euclid(SECOND).try_into().ok()?, instant.rem_euclid(SECOND) as u32);
-        Some(Self { seconds, nanos, open_date: [0; 2], traits })
+        Some(Self { seconds, nanos, open_date: 0, traits })
     }
 
     /// The default stands for no time at all.
@@ -116,7 +118,7 @@ impl ParsedTime {
 
     #[inline]
     fn is_open(self) -> bool {
-        self.open_date[0] != 0
+        self.open_date != 0
     }
 }
 

@@ -23,63 +23,27 @@ const ZONES: [(&str, i64); 21] = [
 
 /// `order` settles the dates that are three numbers.
 #[inline(always)]
+#[rustfmt::skip]
 pub fn read(text: &[u8], order: Option<Order>) -> Option<ParsedTime> {
-    let mut scanner =
-        TimeScanner { rest: text, time: ParsedTime { traits: traits::LOCAL, ..ParsedTime::default() } };
+    let mut scanner = TimeScanner { rest: text, time: ParsedTime { traits: traits::LOCAL, ..ParsedTime::default() } };
+    // Most times are spelled as ISO 8601 or as syslog has it.
     match *text {
-        [
-            a,
-            b,
-            c,
-            d,
-            b'-' | b'/',
-            e,
-            f,
-            b'-' | b'/',
-            g,
-            h,
-            b'T' | b' ',
-            i,
-            j,
-            b':',
-            k,
-            l,
-            b':',
-            m,
-            n,
-            ref rest @ ..,
-        ] if !rest.iter().any(|&byte| byte > b':' && byte != b'Z') => {
-            // Most times are spelled this way.
+        [a, b, c, d, b'-' | b'/', e, f, b'-' | b'/', g, h, b'T' | b' ', i, j, b':', k, l, b':', m, n, ref rest @ ..]
+            if !rest.iter().any(|&byte| byte > b':' && byte != b'Z') =>
+        {
             scanner.rest = rest;
             scanner.add_date(pair(a, b)? * 100 + pair(c, d)?, pair(e, f)?, pair(g, h)?)?;
             scanner.add_clock(pair(i, j)?, pair(k, l)?, pair(m, n)?)?;
             scanner.fraction()?;
             scanner.zone()?;
         }
-        [
-            b'A'..=b'Z',
-            b'a'..=b'z',
-            b'a'..=b'z',
-            b' ',
-            d,
-            e @ b'0'..=b'9',
-            b' ',
-            i,
-            j,
-            b':',
-            k,
-            l,
-            b':',
-            m,
-            n,
-        ] => {
-            // And syslog spells them this way.
+        [b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', b' ', d, e @ b'0'..=b'9', b' ', i, j, b':', k, l, b':', m, n] => {
             let (year, month) = (scanner.no_year(), scanner.name_among(&MONTHS)?);
             scanner.rest = &[];
             scanner.add_date(year, month, pair(if d == b' ' { b'0' } else { d }, e)?)?;
             scanner.add_clock(pair(i, j)?, pair(k, l)?, pair(m, n)?)?;
         }
-        _ => scanner.any_spelling(order)?,
+        _ => scanner.on_a_copy(|scanner| scanner.any_spelling(order))?,
     }
     scanner.rest.is_empty().then_some(scanner.time)
 }
@@ -96,12 +60,20 @@ fn pair(tens: u8, ones: u8) -> Option<u32> {
     (tens < 10 && ones < 10).then(|| u32::from(tens * 10 + ones))
 }
 
+#[derive(Clone, Copy)]
 struct TimeScanner<'a> {
     rest: &'a [u8],
     time: ParsedTime,
 }
 
 impl<'a> TimeScanner<'a> {
+    /// Keeps the rare paths from forcing the scanner of the usual ones out of the registers.
+    #[inline(always)]
+    fn on_a_copy(&mut self, scan: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let mut copy = *self;
+        scan(&mut copy).map(|()| *self = copy)
+    }
+
     #[inline(never)]
     fn any_spelling(&mut self, order: Option<Order>) -> Option<()> {
         if self.name_among(&WEEKDAYS).is_some() {
@@ -188,7 +160,7 @@ impl<'a> TimeScanner<'a> {
         if dates.into_iter().flatten().all(|other| other == date) {
             self.time.seconds += seconds_at(date);
         } else {
-            self.time.open_date = [first as u8, second as u8];
+            self.time.open_date = u16::from_be_bytes([first as u8, second as u8]);
             self.time.seconds += i64::from(year) * ParsedTime::OPEN_YEAR;
         }
         Some(())
@@ -206,6 +178,7 @@ impl<'a> TimeScanner<'a> {
         self.number(4..=4).or_else(|| Some(with_century(self.number(2..=2)? as i16) as u32))
     }
 
+    #[inline(always)]
     fn no_year(&mut self) -> u32 {
         self.time.traits = traits::NO_YEAR;
         LEAP_YEAR as u32
@@ -274,7 +247,7 @@ impl<'a> TimeScanner<'a> {
             [] => return Some(()),
             [b'Z'] => 0,
             [sign @ (b'+' | b'-'), a, b, b':', c, d] => offset(sign, pair(a, b)?, pair(c, d)?)?,
-            _ => return self.any_zone(),
+            _ => return self.on_a_copy(Self::any_zone),
         };
         self.rest = &[];
         self.add_offset(east);
@@ -368,6 +341,7 @@ impl<'a> TimeScanner<'a> {
     }
 
     /// Passes three or more letters of a name, and gives its place from 1.
+    #[inline(always)]
     fn name_among(&mut self, names: &[&str]) -> Option<u32> {
         let length = self.rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
         let (word, rest) = (length >= 3).then(|| self.rest.split_at(length))?;
