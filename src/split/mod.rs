@@ -33,7 +33,7 @@ pub struct KeyCounts {
 
 impl KeyCounts {
     /// Returns this tally's slot for the key.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, key: Key, copies: u64) -> Result<u32> {
         let slot = match key {
             Key::Named(name) => NAMED_SLOTS as u32 + self.names.intern(name),

@@ -62,7 +62,7 @@ impl InputInfo {
             return Err(no_symbols(parsed, &self.options.field));
         }
         let (fields, symbols) = (Record(&parsed.fields), parsed.symbols(text));
-        let count = fields.get("count").map_or(Ok(None), Value::count)?;
+        let count = fields.given_count()?;
         super::each::check(fields, symbols.len())?;
         Ok(Sequence { id: parsed.id.unwrap_or(Value::Count(position)), symbols, fields, count })
     }

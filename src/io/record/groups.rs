@@ -27,7 +27,7 @@ pub struct GroupRule {
 
 impl GroupRule {
     /// Returns the tally's slot for the sequence.
-    #[inline]
+    #[inline(always)]
     fn count(&self, tally: &mut KeyCounts, sequence: &Sequence) -> Result<u32> {
         let Some(first) = sequence.symbols.first() else { return tally.add(Key::Empty, sequence.copies()) };
         let fields = sequence.fields;

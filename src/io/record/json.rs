@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use super::sequence::{Parsed, Span, Text};
 use super::{Field, Format, Value, scan};
 use crate::error::{Error, Result, excerpt};
-use crate::io::stream::marks::Marks;
+use crate::io::stream::marks::{Class, Marks};
 
 /// How the tools begin a sequence.
 pub const BEFORE_ID: &[u8] = b"{\"id\":";
@@ -19,7 +19,8 @@ pub const AFTER_ID: &[u8] = b",\"seq\":[";
 /// `field` is the key of the symbols, if a sequence is looked for.
 #[inline(always)]
 pub fn parse<'a>(text: Text<'a>, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
-    let mut scanner = Scanner { text, at: 0 };
+    let mut scanner =
+        Scanner { line: text.line, at: 0, marks: Marks::new(text.padded, 0, scan::escaped_in_json) };
     if field == Some("seq") && scanner.passes(BEFORE_ID) {
         parsed.id = Some(scanner.value()?);
         if scanner.passes(AFTER_ID) {
@@ -64,22 +65,25 @@ impl<'a> Objects<'a> {
     }
 }
 
-struct Scanner<'a> {
-    text: Text<'a>,
+struct Scanner<'a, C> {
+    line: &'a str,
     at: usize,
+    /// The bytes that end a string without escapes.
+    marks: Marks<'a, C>,
 }
 
-impl<'a> Scanner<'a> {
+impl<'a, C: Class> Scanner<'a, C> {
     /// Zero past the end.
     #[inline(always)]
     fn byte(&self, at: usize) -> u8 {
-        self.text.line.as_bytes().get(at).copied().unwrap_or(0)
+        self.line.as_bytes().get(at).copied().unwrap_or(0)
     }
 
     #[inline(always)]
     fn peek(&mut self) -> u8 {
         loop {
             match self.byte(self.at) {
+                byte @ b'!'.. => return byte,
                 b' ' | b'\t' | b'\r' => self.at += 1,
                 byte => return byte,
             }
@@ -95,7 +99,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn passes(&mut self, expected: &[u8]) -> bool {
-        let is_here = self.text.line.as_bytes().get(self.at..).is_some_and(|rest| rest.starts_with(expected));
+        let is_here = self.line.as_bytes().get(self.at..).is_some_and(|rest| rest.starts_with(expected));
         self.at += if is_here { expected.len() } else { 0 };
         is_here
     }
@@ -117,7 +121,8 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let start = self.at + 1;
-        let end = scan::find(self.text.padded, start, scan::escaped_in_json);
+        while self.marks.next_place() < self.at {}
+        let end = self.marks.next_place();
         (self.byte(end) == b'"').then(|| {
             self.at = end + 1;
             (start, end)
@@ -126,7 +131,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn value(&mut self) -> Result<Value<'a>> {
-        let (first, line) = (self.peek(), self.text.line);
+        let (first, line) = (self.peek(), self.line);
         if let Some((start, end)) = self.plain_string() {
             return Ok(Value::Text(&line[start..end]));
         }
@@ -142,18 +147,18 @@ impl<'a> Scanner<'a> {
             self.at += "null".len();
             return Ok(Value::Null);
         }
-        self.other_value(start)
+        self.other_value(start).map(Value::Json)
     }
 
     #[inline(never)]
-    fn other_value(&mut self, start: usize) -> Result<Value<'a>> {
-        let rest = &self.text.line[start..];
+    fn other_value(&mut self, start: usize) -> Result<&'a str> {
+        let rest = &self.line[start..];
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
         if !matches!(values.next(), Some(Ok(_))) {
             return Err(self.malformed());
         }
         self.at = start + values.byte_offset();
-        Ok(Value::Json(&rest[..values.byte_offset()]))
+        Ok(&rest[..values.byte_offset()])
     }
 
     /// The rest of an array.
@@ -164,47 +169,36 @@ impl<'a> Scanner<'a> {
             self.at += 1;
             return Ok(());
         }
-        let (mut at, mut marks) = (self.at, Marks::new(self.text.padded, self.at, scan::escaped_in_json));
         loop {
-            // Only a comma and a space can have been passed since the last mark.
-            let opens = self.byte(at) == b'"';
-            let end = if opens { (marks.next_place(), marks.next_place()).1 } else { at };
-            if opens && self.byte(end) == b'"' {
-                parsed.symbols.spans.push(Span::new(at + 1, end));
-                at = end + 1;
-                match self.byte(at) {
-                    b',' if self.byte(at + 1) == b' ' => (at, parsed.verbatim) = (at + 2, None),
-                    b',' => at += 1,
-                    b']' => break self.at = at + 1,
-                    _ => (self.at, parsed.verbatim) = (at, None),
-                }
-                if at > end + 1 {
-                    continue;
-                }
-            } else {
-                self.at = at;
-                self.other_symbol(parsed)?;
+            if self.byte(self.at) == b' ' {
+                (self.at, parsed.verbatim) = (self.at + 1, None);
             }
-            if !self.continues(b']')? {
-                break;
+            let is_at_string = self.byte(self.at) == b'"';
+            match self.plain_string() {
+                Some((start, end)) => parsed.symbols.spans.push(Span::new(start, end)),
+                None => self.other_symbol(is_at_string, parsed)?,
             }
-            self.peek();
-            (at, marks) = (self.at, Marks::new(self.text.padded, self.at, scan::escaped_in_json));
+            match self.byte(self.at) {
+                b',' => self.at += 1,
+                b']' => break self.at += 1,
+                _ if self.continues(b']')? => parsed.verbatim = None,
+                _ => break,
+            }
         }
         Ok(())
     }
 
     /// A symbol that is not written the way that the tools write it.
     #[inline(never)]
-    fn other_symbol(&mut self, parsed: &mut Parsed<'a>) -> Result<()> {
+    fn other_symbol(&mut self, has_escapes: bool, parsed: &mut Parsed<'a>) -> Result<()> {
         parsed.verbatim = None;
         let symbols = &mut parsed.symbols;
         let number = symbols.spans.len() + 1;
-        match self.value()? {
+        match if has_escapes { self.other_value(self.at).map(Value::Json) } else { self.value() }? {
             Value::Text(text) => symbols.spans.push(Span::new(self.at - 1 - text.len(), self.at - 1)),
             Value::Json(json) if json.starts_with('"') => {
                 if symbols.text.is_empty() {
-                    symbols.text.push_str(self.text.line);
+                    symbols.text.push_str(self.line);
                 }
                 symbols.push(&unescape(json)?);
             }
@@ -225,7 +219,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The rest of an object, from a key on.
-    #[inline]
+    #[inline(always)]
     fn members(&mut self, field: Option<&str>, parsed: &mut Parsed<'a>) -> Result<()> {
         loop {
             let name = self.key()?;
@@ -241,7 +235,9 @@ impl<'a> Scanner<'a> {
             } else if is_id {
                 parsed.id = Some(self.value()?);
             } else {
-                parsed.fields.push(Field { name, value: self.value()? });
+                let value = self.value()?;
+                // Unlike `push`, this builds the field in place, where copying it would stall the processor.
+                parsed.fields.extend(std::iter::once_with(|| Field { name, value }));
             }
             if !self.continues(b'}')? {
                 return Ok(());
@@ -262,15 +258,16 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn malformed(&self) -> Error {
         let advice = "write one JSON array or object a line, or pass over it with --skip-bad";
-        match serde_json::from_str::<IgnoredAny>(self.text.line) {
-            Ok(_) => Error::bad_record(format_args!("{} is not a record", excerpt(self.text.line)))
-                .with_advice(advice),
+        match serde_json::from_str::<IgnoredAny>(self.line) {
+            Ok(_) => {
+                Error::bad_record(format_args!("{} is not a record", excerpt(self.line))).with_advice(advice)
+            }
             Err(error) if error.is_eof() => Error::bad_record("the line ends in the middle of a JSON value")
                 .with_advice(format_args!(
                     "{advice}. One document over many lines is read by seq-import --from json"
                 )),
             Err(error) => {
-                let rest = self.text.line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+                let rest = self.line.get(error.column().saturating_sub(1)..).unwrap_or_default();
                 Error::bad_record(format_args!("bad JSON at byte {}, {}", error.column(), excerpt(rest)))
                     .with_advice(advice)
             }

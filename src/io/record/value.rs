@@ -31,15 +31,15 @@ impl<'a> From<Option<&'a str>> for Value<'a> {
 impl<'a> Value<'a> {
     /// The text by which ids and keys compare, or `None` for null.
     #[inline(always)]
-    pub fn text(self) -> Option<Cow<'a, str>> {
-        match self {
+    pub fn text(&self) -> Option<Cow<'a, str>> {
+        match *self {
             Self::Text(text) => Some(text.into()),
             _ => self.other_text(),
         }
     }
 
-    fn other_text(self) -> Option<Cow<'a, str>> {
-        match self {
+    fn other_text(&self) -> Option<Cow<'a, str>> {
+        match *self {
             Self::Null => None,
             Self::Json(json) if json.starts_with('"') => {
                 Some(serde_json::from_str(json).map_or(json.into(), Cow::Owned))
@@ -55,8 +55,8 @@ impl<'a> Value<'a> {
 
     /// A `count`: a whole number of at least 1, or `None` for null.
     #[inline]
-    pub(super) fn count(self) -> Result<Option<u64>> {
-        let count = match self {
+    fn count(&self) -> Result<Option<u64>> {
+        let count = match *self {
             Self::Null => return Ok(None),
             Self::Json(digits) => digits.parse().ok().filter(|&count| count > 0),
             _ => None,
@@ -191,19 +191,25 @@ pub struct Record<'a>(pub &'a [Field<'a>]);
 impl<'a> Record<'a> {
     #[inline(always)]
     pub fn get(self, name: &str) -> Option<Value<'a>> {
-        self.0.iter().find(|field| field.name == name).map(|field| field.value)
+        self.find(name).copied()
+    }
+
+    /// Copying a value that has just been written stalls the processor, so the hot paths look at it in place.
+    #[inline(always)]
+    fn find(self, name: &str) -> Option<&'a Value<'a>> {
+        self.0.iter().find(|field| field.name == name).map(|field| &field.value)
     }
 
     /// The text of a field, or `None` if it is null or absent.
-    #[inline]
+    #[inline(always)]
     pub fn text(self, name: &str) -> Option<Cow<'a, str>> {
-        self.get(name).and_then(Value::text)
+        self.find(name)?.text()
     }
 
     /// A field that must be there, and hold a symbol or null.
     #[inline(always)]
     pub fn symbol_or_null(self, name: &str) -> Result<Option<Cow<'a, str>>> {
-        match self.get(name).ok_or_else(|| self.lacks(name, "add it"))? {
+        match self.find(name).ok_or_else(|| self.lacks(name, "add it"))? {
             Value::Json(json) if json.starts_with(['[', '{']) => {
                 Err(Error::bad_record(format_args!("{name} is a nested value; make it a string")))
             }
@@ -220,7 +226,13 @@ impl<'a> Record<'a> {
     /// How many copies the record stands for.
     #[inline]
     pub fn count(self) -> Result<u64> {
-        Ok(self.get("count").map_or(Ok(None), Value::count)?.unwrap_or(1))
+        Ok(self.given_count()?.unwrap_or(1))
+    }
+
+    #[inline(always)]
+    pub(super) fn given_count(self) -> Result<Option<u64>> {
+        let Some(count) = self.find("count") else { return Ok(None) };
+        count.count()
     }
 
     /// The error for a missing field, which lists those that are there.

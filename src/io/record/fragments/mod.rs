@@ -56,7 +56,7 @@ fn each_of<'a>(edges: bool, sequence: &Sequence<'a>) -> Option<Each<'a>> {
 }
 
 /// The symbols between the marks for the edges, if those are wanted.
-#[inline]
+#[inline(always)]
 fn wrapped<'a>(edges: bool, symbols: Symbols<'a>, buffer: &'a mut SymbolBuffer) -> Result<Symbols<'a>> {
     if !edges {
         return Ok(symbols);

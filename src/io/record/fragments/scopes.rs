@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::io::record::{Record, Value};
+use crate::io::record::Record;
 use crate::symbol::{Alphabet, EDGE, Runs};
 
 const SCOPE_FIELDS: [&str; 2] = ["cluster", "group"];
@@ -22,7 +22,7 @@ impl Scopes {
         let pair = [0, 1].map(|index| {
             let value = fields.get(SCOPE_FIELDS[index]);
             self.is_used[index] |= value.is_some();
-            value.and_then(Value::text).map_or(EDGE, |name| self.names.intern(&name))
+            value.and_then(|value| value.text()).map_or(EDGE, |name| self.names.intern(&name))
         });
         self.pairs.intern(&pair)
     }
