@@ -3,33 +3,40 @@
 //! Go from a cluster to its nearest other, and on to the nearest of that, until two are each other's
 //! nearest. Merging those gives the same tree as always merging the closest pair of all.
 
+use std::cell::Cell;
+
 use super::Linkage;
+use super::budget::Budget;
 use super::components::Components;
 use super::group::{Cluster, Linker};
 use super::index::Index;
 use super::link::Link;
 use super::nearest::Clusters;
 use super::search::Searcher;
+use super::shortcuts::PATIENCE_FOR_MERGES;
 use super::vectors::{Method, ROUNDING, Row, TIE, Vectors};
+use crate::error::Result;
 use crate::fraction::Fraction;
-use crate::observer::Observer;
 
 /// The index is made anew when searches have gone through its length this often, which costs about as much.
-const STEPS_PER_REBUILD: usize = 8;
+const SCANS_PER_REBUILD: usize = 8;
+/// The same for an index with shortcuts, which cost more to make.
+const SCANS_PER_REBUILD_OF_SHORTCUTS: usize = 32;
 
 /// The links with a positive similarity that reaches the threshold, the most similar first.
 pub(super) fn links(
     vectors: &Vectors,
     linkage: Linkage,
     threshold: Fraction,
-    observer: &dyn Observer,
-) -> Vec<Link> {
+    budget: &mut Budget,
+) -> Result<Vec<Link>> {
     let twins = vectors.first_twins();
     let mut rows: Vec<Row> = (0..vectors.len() as Row).collect();
     rows.sort_by_key(|&row| twins[row as usize]);
     let mut sets: Vec<&[Row]> = rows.chunk_by(|&a, &b| twins[a as usize] == twins[b as usize]).collect();
 
-    let linker = Linker { vectors, linkage };
+    let steps = Cell::new(0);
+    let linker = Linker { vectors, linkage, steps: &steps };
     let mut links = Vec::new();
     let mut groups: Vec<Cluster> = rows.iter().map(|_| Cluster::default()).collect();
     let mut next_twins = vec![None; rows.len()];
@@ -50,23 +57,28 @@ pub(super) fn links(
     let floor = (least * (1.0 - 2.0 * TIE)) as f32;
     let components = Components::new(rows.len() + 1);
     let clusters = Clusters::new(linker, &components, groups, next_twins, least);
-    observer.stage("merging", rows.len() - links.len());
+    budget.stage("merging", rows.len() - links.len());
     let mut chain = Chain::new(clusters, rows.len(), links);
 
     // The index finds a cluster through its parts. Listing it once in their place keeps searches short.
     // But the mean of vectors says too little about the mean of Jaccard similarities.
     let can_summarise = linkage == Linkage::Complete || vectors.method() == Method::Cosine;
-    let mut summaries = None;
+    let (mut summaries, mut is_costly) = (None, false);
     loop {
         let index = Index::new(summaries.as_ref().unwrap_or(vectors.sparse()), sets.iter().copied(), floor);
         let mut searcher = Searcher::new(&index, &components);
-        let max_steps =
-            if can_summarise { STEPS_PER_REBUILD * (index.len() + rows.len()) } else { usize::MAX };
-        while searcher.steps <= max_steps {
-            if !chain.step(&mut searcher, observer) {
-                chain.links.sort_by(Link::most_similar_first);
-                return chain.links;
+        let scans = if is_costly { SCANS_PER_REBUILD_OF_SHORTCUTS } else { SCANS_PER_REBUILD };
+        let max_postings = if can_summarise { scans * (index.len() + rows.len()) } else { usize::MAX };
+        while searcher.postings <= max_postings {
+            is_costly = is_costly || budget.is_costlier_than(PATIENCE_FOR_MERGES);
+            if is_costly {
+                index.add_shortcuts();
             }
+            let Some(finished) = chain.step(&mut searcher) else {
+                chain.links.sort_by(Link::most_similar_first);
+                return Ok(chain.links);
+            };
+            budget.spend(std::mem::take(&mut searcher.steps) + steps.take(), finished)?;
         }
         let clusters = &mut chain.clusters;
         let split =
@@ -100,13 +112,11 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// Returns whether anything was left to do.
-    fn step(&mut self, searcher: &mut Searcher, observer: &dyn Observer) -> bool {
+    /// Returns by how many the open clusters became fewer, or `None` if there were none.
+    fn step(&mut self, searcher: &mut Searcher) -> Option<usize> {
         let Self { clusters, path, is_on_path, made_at, .. } = self;
         if path.is_empty() {
-            let Some(start) = (self.start..made_at.len() as Row).find(|&row| clusters.is_open(row)) else {
-                return false;
-            };
+            let start = (self.start..made_at.len() as Row).find(|&row| clusters.is_open(row))?;
             self.start = start;
             path.push((start, 0.0));
         }
@@ -118,7 +128,7 @@ impl<'a> Chain<'a> {
         match (nearer, before) {
             (Some(next), _) => {
                 path.push(next);
-                return true;
+                return Some(0);
             }
             (None, Some((before, _))) => {
                 let similarity = similarity.min(made_at[before as usize]).min(made_at[last as usize]);
@@ -128,7 +138,6 @@ impl<'a> Chain<'a> {
             (None, None) => clusters.close(last),
         }
         path.drain(path.len().saturating_sub(2)..).for_each(|(root, _)| is_on_path[root as usize] = false);
-        observer.advance(1);
-        true
+        Some(1)
     }
 }

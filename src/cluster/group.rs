@@ -1,10 +1,16 @@
 //! A cluster while it grows, and its similarity to another under average or complete linkage.
 
+use std::cell::{Cell, RefCell};
+
 use hashbrown::HashMap;
 
 use super::Linkage;
+use super::kdtree::{Axes, Extreme, KdTree, Visit};
 use super::sparse::Coordinate;
 use super::vectors::{Method, Row, Vectors};
+
+/// The steps that it costs to find a column in a sum.
+const LOOKUP: u64 = 8;
 
 /// Twins that joined a group one after another.
 #[derive(Clone, Copy)]
@@ -22,9 +28,20 @@ pub(super) struct Cluster {
     runs: Vec<Run>,
     /// Under average linkage, the sum of the members' unit vectors, once there are several runs.
     sum: Option<Box<Sum>>,
+    /// Under complete linkage, trees over the first runs, each over twice as large as the next.
+    blocks: RefCell<Vec<Block>>,
     /// The column where the first member weighs most.
     pivot: u32,
     size: u32,
+}
+
+/// A k-d tree over consecutive runs.
+struct Block {
+    tree: KdTree,
+    /// In the order of the tree.
+    rows: Vec<Row>,
+    /// The position after its last run.
+    end: usize,
 }
 
 #[derive(Default)]
@@ -61,6 +78,10 @@ impl Cluster {
         self.size
     }
 
+    pub fn distinct_rows(&self) -> usize {
+        self.runs.len()
+    }
+
     /// The runs with members that came after the first `known`, latest first, each with how many those are.
     fn runs_after(&self, known: u32) -> impl Iterator<Item = (Run, u32)> + Clone {
         (0..self.runs.len()).rev().map_while(move |at| {
@@ -74,6 +95,8 @@ impl Cluster {
 pub(super) struct Linker<'a> {
     pub vectors: &'a Vectors,
     pub linkage: Linkage,
+    /// The work of all comparisons, for a budget to take.
+    pub steps: &'a Cell<u64>,
 }
 
 impl Linker<'_> {
@@ -81,7 +104,12 @@ impl Linker<'_> {
     pub fn group(&self, first_twin: Row, size: u32) -> Cluster {
         let heaviest = self.vectors.units(first_twin).max_by(|a, b| a.1.total_cmp(&b.1));
         let (pivot, least_unit) = heaviest.unwrap_or_default();
-        Cluster { runs: vec![Run { row: first_twin, end: size, least_unit }], sum: None, pivot, size }
+        Cluster {
+            runs: vec![Run { row: first_twin, end: size, least_unit }],
+            pivot,
+            size,
+            ..Cluster::default()
+        }
     }
 
     pub fn absorb(&self, group: &mut Cluster, other: Cluster) {
@@ -158,28 +186,40 @@ impl Linker<'_> {
     fn sum_of_pairs(&self, row: Row, group: &Cluster) -> f64 {
         match (&group.sum, self.vectors.method()) {
             (Some(sum), Method::Cosine) => {
+                self.count(LOOKUP * self.vectors.sparse().rows[row].len() as u64);
                 self.vectors.units(row).map(|(column, unit)| unit * sum.get(column)).sum()
             }
-            _ => group
-                .runs_after(0)
-                .map(|(run, twins)| f64::from(twins) * self.vectors.similarity(row, run.row))
-                .sum(),
+            _ => {
+                group.runs_after(0).map(|(run, twins)| f64::from(twins) * self.similarity(row, run.row)).sum()
+            }
         }
     }
 
     /// A large cluster is mostly held together by its pivot, which alone shows that most pairs are no lower.
+    /// Where it does not, trees find the farthest member.
     fn lowest_of_pairs(&self, a: &Cluster, known: u32, b: &Cluster, mut lowest: f64, least: f64) -> f64 {
         const SLACK: f64 = 1e-14;
+        const RUNS_WORTH_A_TREE: usize = if cfg!(test) { 2 } else { 32 };
+        let mut blocks = a.blocks.borrow_mut();
         for (Run { row, .. }, _) in b.runs_after(0) {
-            let mut unit = None;
-            for (at, (run, _)) in a.runs_after(known).enumerate() {
-                if at > 0 {
+            let (mut unit, mut end) = (None, a.runs.len());
+            while let Some(run) = a.runs[..end].last().filter(|run| run.end > known) {
+                if end < a.runs.len() {
                     let unit = *unit.get_or_insert_with(|| self.vectors.unit_at(row, a.pivot));
                     if self.vectors.least_similarity(run.least_unit, unit) + SLACK >= lowest {
                         break;
                     }
                 }
-                lowest = lowest.min(self.vectors.similarity(run.row, row));
+                let block = blocks.iter().find(|block| block.end >= end);
+                if let Some(block) = block {
+                    lowest = self.lowest_in_block(block, row, lowest, least);
+                    end = block.end - block.rows.len();
+                } else if a.runs.len() - end < RUNS_WORTH_A_TREE {
+                    lowest = lowest.min(self.similarity(run.row, row));
+                    end -= 1;
+                } else {
+                    self.add_block(&mut blocks, &a.runs);
+                }
                 if lowest < least {
                     return lowest;
                 }
@@ -188,14 +228,52 @@ impl Linker<'_> {
         lowest
     }
 
+    /// Covers the runs that no block has. It takes in the blocks that are not far larger, so there are few.
+    fn add_block(&self, blocks: &mut Vec<Block>, runs: &[Run]) {
+        let mut start = blocks.last().map_or(0, |block| block.end);
+        while let Some(block) = blocks.pop_if(|block| block.rows.len() <= 2 * (runs.len() - start)) {
+            start -= block.rows.len();
+        }
+        let (count, vector) = (runs.len() - start, |at: usize| self.vectors.units(runs[start + at].row));
+        let (tree, order) = KdTree::new(Axes::new(count, vector), count, vector);
+        let rows = order.into_iter().map(|at| runs[start + at as usize].row).collect();
+        blocks.push(Block { tree, rows, end: runs.len() });
+    }
+
+    fn lowest_in_block(&self, block: &Block, row: Row, mut lowest: f64, least: f64) -> f64 {
+        self.count(block.tree.walk(
+            self.vectors.units(row),
+            Extreme::Lowest,
+            |Visit { places, is_leaf, bound }| {
+                let may_be_lower = lowest >= least && self.vectors.least_similarity_at(bound) < lowest;
+                if may_be_lower && is_leaf {
+                    lowest = block.rows[places]
+                        .iter()
+                        .fold(lowest, |lowest, &member| lowest.min(self.similarity(member, row)));
+                }
+                may_be_lower
+            },
+        ));
+        lowest
+    }
+
+    fn similarity(&self, a: Row, b: Row) -> f64 {
+        self.count(self.vectors.steps_to_compare(a, b));
+        self.vectors.similarity(a, b)
+    }
+
+    fn count(&self, steps: u64) {
+        self.steps.set(self.steps.get() + steps);
+    }
+
     /// The sum of the cosines of all pairs.
     fn dot_of_sums(&self, a: &Cluster, b: &Cluster) -> f64 {
         let (short, long) = if self.width(a) <= self.width(b) { (a, b) } else { (b, a) };
+        self.count(LOOKUP * self.width(short) as u64);
         let (mut dot, long_row, long_size) = (0.0, long.runs[0].row, f64::from(long.size()));
         match (&short.sum, &long.sum) {
             (None, None) => {
-                dot =
-                    self.vectors.similarity(short.runs[0].row, long_row) * f64::from(short.size()) * long_size
+                dot = self.similarity(short.runs[0].row, long_row) * f64::from(short.size()) * long_size
             }
             (_, Some(sum)) => self.for_each_in_sum(short, |column, value| dot += value * sum.get(column)),
             (_, None) => self.for_each_in_sum(short, |column, value| {

@@ -5,10 +5,12 @@
 //! the floor, longest tails first, and a search leaves each list as soon as the product falls short.
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::components::Components;
 use super::for_each;
+use super::shortcuts::Shortcuts;
 use super::sparse::{Coordinate, Sparse};
 use super::vectors::Row;
 use crate::lists::Lists;
@@ -37,10 +39,10 @@ pub(super) fn column_bit(column: u32) -> u32 {
 
 pub(super) struct Index<'a> {
     pub vectors: &'a Sparse,
+    pub floor: f32,
     postings: Lists<Posting>,
-    /// How many postings after each one are known to lie in its component. Components only grow, so
-    /// this stays true, and a search leaps over a component however large that is.
     runs: Vec<AtomicU32>,
+    shortcuts: OnceLock<Shortcuts>,
 }
 
 impl<'a> Index<'a> {
@@ -56,20 +58,40 @@ impl<'a> Index<'a> {
         let lists = postings.iter_mut().filter(|list| list.len() > 1).collect();
         for_each(lists, |list| list.sort_by_key(|posting| Reverse(posting.tail.to_bits())));
         let runs = postings.items().iter().map(|_| AtomicU32::new(0)).collect();
-        Self { vectors, postings, runs }
+        Self { vectors, floor, postings, runs, shortcuts: OnceLock::new() }
     }
 
     pub fn len(&self) -> usize {
         self.postings.items().len()
     }
 
-    pub fn list(&self, column: u32) -> &[Posting] {
-        &self.postings[column]
+    #[inline]
+    pub fn list(&self, column: u32) -> List<'_> {
+        List { postings: &self.postings[column], runs: &self.runs[self.postings.range(column)] }
     }
 
-    /// Where the run of postings ends that begins at `start` in a column's list and lies in one component.
-    pub fn end_of_run(&self, column: u32, start: usize, components: &Components) -> usize {
-        let (list, runs) = (self.list(column), &self.runs[self.postings.range(column)]);
+    pub fn add_shortcuts(&self) {
+        self.shortcuts.get_or_init(|| Shortcuts::new(self));
+    }
+
+    pub fn shortcuts(&self) -> Option<&Shortcuts> {
+        self.shortcuts.get()
+    }
+}
+
+/// The postings of one column.
+#[derive(Clone, Copy)]
+pub(super) struct List<'a> {
+    pub postings: &'a [Posting],
+    /// How many postings after each one are known to lie in its component. Components only grow, so
+    /// this stays true, and a search leaps over a component however large that is.
+    pub runs: &'a [AtomicU32],
+}
+
+impl List<'_> {
+    /// Where the run of postings ends that begins at `start` and lies in one component.
+    pub fn end_of_run(self, start: usize, components: &Components) -> usize {
+        let Self { postings: list, runs } = self;
         let after = |at: usize| at + 1 + runs[at].load(Relaxed) as usize;
         let mut end = after(start);
         while end < list.len() && components.are_together(list[end].row, list[start].row) {

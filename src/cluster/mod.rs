@@ -3,6 +3,7 @@
 //! Turn a matrix into [`Vectors`], label its rows with `link`, and name the clusters with `members`.
 //! `classes` labels rows straight from the matrix. A [`Plan`] does all of that.
 
+mod budget;
 mod chain;
 mod classes;
 mod components;
@@ -10,13 +11,16 @@ mod contexts;
 mod explain;
 mod group;
 mod index;
+mod kdtree;
 mod link;
 mod members;
 mod nearest;
 mod pairs;
 mod plan;
 mod search;
+mod shortcuts;
 mod shortlist;
+mod sieve;
 mod single;
 mod spanning;
 mod sparse;
@@ -24,6 +28,7 @@ mod sparse;
 mod tests;
 mod tree;
 mod vectors;
+mod waves;
 
 pub use classes::classes;
 pub use contexts::{Contexts, Weight};
@@ -36,8 +41,9 @@ pub use vectors::{Measure, Method, Row, Vectors};
 
 use rayon::prelude::*;
 
+use crate::error::Result;
 use crate::fraction::Fraction;
-use crate::observer::Observer;
+use budget::Budget;
 
 crate::named_enum! {
     /// Which pair of their members gives the similarity of two clusters.
@@ -52,11 +58,13 @@ crate::named_enum! {
 }
 
 /// Merges clusters while their similarity reaches the threshold. Gives each row the first row of its cluster.
-pub fn link(vectors: &Vectors, linkage: Linkage, threshold: Fraction, observer: &dyn Observer) -> Vec<Row> {
+fn link(vectors: &Vectors, linkage: Linkage, threshold: Fraction, budget: &mut Budget) -> Result<Vec<Row>> {
     match linkage {
-        _ if vectors.links_all(threshold) => vec![0; vectors.len()],
-        Linkage::Single => single::clusters(vectors, threshold, observer),
-        Linkage::Average | Linkage::Complete => Tree::new(vectors, linkage, threshold, observer).clusters(),
+        _ if vectors.links_all(threshold) => Ok(vec![0; vectors.len()]),
+        Linkage::Single => single::clusters(vectors, threshold, budget),
+        Linkage::Average | Linkage::Complete => {
+            Ok(Tree::new(vectors, linkage, threshold, budget)?.clusters())
+        }
     }
 }
 

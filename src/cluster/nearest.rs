@@ -53,7 +53,8 @@ impl<'a> Clusters<'a> {
 
     /// A vector for each cluster that is open, at its root.
     pub fn summaries(&mut self) -> Sparse {
-        let mut summaries = Sparse { rows: Lists::default(), width: self.linker.vectors.sparse().width };
+        let Sparse { rows, width } = self.linker.vectors.sparse();
+        let mut summaries = Sparse { rows: Lists::with_capacity(rows.items().len()), width: *width };
         for group in &self.groups {
             self.linker.summarise(group, &mut self.query);
             summaries.rows.push(self.query.iter().copied());
@@ -170,6 +171,8 @@ impl<'a> Clusters<'a> {
             compared: &mut self.compared,
             // The runner-up bounds what this cluster adds to the mean of one that absorbs it.
             wanted: group.size() as usize + usize::from(self.linker.linkage == Linkage::Average),
+            load: 0,
+            is_crowded: searcher.has_shortcuts(),
             found: BinaryHeap::new(),
             least: self.least,
         };
@@ -193,6 +196,10 @@ struct Closest<'a> {
     query_is_row: bool,
     compared: &'a mut RowSet,
     wanted: usize,
+    /// The rows that comparing with the clusters found has gone through.
+    load: usize,
+    /// Whether searching has proved costly.
+    is_crowded: bool,
     found: BinaryHeap<Reverse<Candidate>>,
     least: f64,
 }
@@ -214,12 +221,24 @@ impl Closest<'_> {
         }
     }
 
+    fn load_of(&self, root: Row) -> usize {
+        match self.linker.linkage {
+            Linkage::Complete => self.groups[root as usize].distinct_rows().min(self.own.distinct_rows()),
+            _ => 0,
+        }
+    }
+
     fn list(&mut self, root: Row, comparison: Comparison) {
         self.compared.set(root);
         if self.last().map_or(comparison.similarity >= self.least, |last| comparison.similarity > last) {
             self.found.push(Reverse(Candidate::new(root, comparison)));
-            if self.found.len() > self.wanted {
-                self.found.pop();
+            self.load += self.load_of(root);
+            // Large neighbours are costly to compare with, and a few of them last as long as many small ones.
+            let max_load = if self.is_crowded { self.own.size() as usize + 8 } else { usize::MAX };
+            while self.found.len() > self.wanted || self.load > max_load {
+                let Some(Reverse(last)) = self.found.pop() else { break };
+                self.load -= self.load_of(last.row);
+                self.wanted = self.found.len();
             }
         }
     }

@@ -1,12 +1,17 @@
 //! Listing the linked pairs.
 
+use super::budget::Budget;
 use super::components::Components;
 use super::index::Index;
 use super::search::{Outside, Searcher};
+use super::shortcuts::PATIENCE_FOR_LINKS;
 use super::vectors::{Row, Vectors};
 use crate::error::Result;
 use crate::fraction::Fraction;
 use crate::observer::Observer;
+
+/// Work that is in proportion to the output does not count towards the limit.
+const FREE_STEPS_PER_PAIR: u64 = 2000;
 
 /// Calls `visit` with each pair of linked rows and its similarity: sorted by the earlier row, and then the
 /// most similar first. There can be far too many to hold.
@@ -23,7 +28,8 @@ pub fn for_each_pair(
     let done = Components::new(rows.len());
     let mut searcher = Searcher::new(&index, &done);
     let (ceiling, mut linked) = (vectors.ceiling(threshold.to_f64()), Vec::new());
-    observer.stage("pairing", rows.len());
+    let mut budget = Budget::new(vectors, observer);
+    budget.stage("pairing", rows.len());
     for &row in &rows {
         done.join(0, row);
         if vectors.links_all(threshold) {
@@ -37,9 +43,13 @@ pub fn for_each_pair(
             };
             searcher.search(&vectors.sparse().rows[row], floor, &mut Outside(row, &done, keep_linked));
         }
+        let steps = std::mem::take(&mut searcher.steps);
+        budget.spend(steps.saturating_sub(FREE_STEPS_PER_PAIR * linked.len() as u64), 1)?;
+        if budget.is_costlier_than(PATIENCE_FOR_LINKS) {
+            index.add_shortcuts();
+        }
         linked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         linked.drain(..).try_for_each(|(other, similarity)| visit(row, other, similarity))?;
-        observer.advance(1);
     }
     Ok(())
 }

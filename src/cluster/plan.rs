@@ -1,6 +1,6 @@
 //! A choice of method, and the results that it gives for a matrix.
 
-use super::{Contexts, Linkage, Measure, Member, Shared, Tree, Vectors};
+use super::{Budget, Contexts, Linkage, Measure, Member, Shared, Tree, Vectors};
 use super::{classes, link, members, shared_contexts};
 use crate::error::Result;
 use crate::fraction::Fraction;
@@ -38,7 +38,9 @@ impl Plan<'_> {
     }
 
     pub fn tree(&self, matrix: &Matrix) -> Result<Tree> {
-        let mut tree = Tree::new(&self.vectors(matrix)?, self.linkage, self.threshold(), self.observer);
+        let vectors = self.vectors(matrix)?;
+        let mut tree =
+            Tree::new(&vectors, self.linkage, self.threshold(), &mut Budget::new(&vectors, self.observer))?;
         if let Stop::Clusters(count) | Stop::Classes(count) = self.stop {
             tree.stop_at(count);
         }
@@ -48,7 +50,8 @@ impl Plan<'_> {
     pub fn members(&self, matrix: &Matrix) -> Result<Vec<Member>> {
         let labels = match self.stop {
             Stop::Threshold(threshold) => {
-                link(&self.vectors(matrix)?, self.linkage, threshold, self.observer)
+                let vectors = self.vectors(matrix)?;
+                link(&vectors, self.linkage, threshold, &mut Budget::new(&vectors, self.observer))?
             }
             Stop::Clusters(_) => self.tree(matrix)?.clusters(),
             Stop::Classes(count) => classes(matrix, count, self.observer)?,

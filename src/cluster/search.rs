@@ -1,20 +1,32 @@
 //! Searching the index.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::ops::Range;
 
 use super::components::Components;
-use super::index::{Index, Posting, column_bit, postings_of};
+use super::index::{Index, List, Posting, column_bit, postings_of};
+use super::kdtree::{Extreme, Visit};
+use super::shortcuts::{Home, ListTree, Shortcuts};
+use super::sieve::Sums;
 use super::sparse::Coordinate;
 use super::vectors::Row;
-use crate::observer::Observer;
 
 /// A floor that nothing reaches.
 pub(super) const STOP: f32 = f32::INFINITY;
+
+// What some work costs in steps, which is mostly waiting for memory.
+const FETCH: u64 = 16;
+const READ_ROW: u64 = 100;
+const FIND_COLUMN: u64 = 64;
 
 /// What a search is for.
 pub(super) trait Goal {
     /// Whether there is nothing more to learn from the component with this root.
     fn is_done_with(&self, root: Row) -> bool;
+
+    /// Whether this row and its twins may still be of use.
+    fn wants(&self, _row: Row) -> bool {
+        true
+    }
 
     /// Whether the twins that are listed after a row can be passed over once it has been seen.
     fn stands_for_twins(&self, _root: Row) -> bool {
@@ -49,14 +61,30 @@ pub(super) struct Searcher<'a> {
     /// The rows that this search has estimated.
     seen: RowSet,
     probes: Vec<(u32, Posting)>,
+    sums: Sums<'a>,
     /// How many postings all searches have looked at.
-    pub steps: usize,
+    pub postings: usize,
+    /// The work of all searches, for a budget to take.
+    pub steps: u64,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(index: &'a Index, components: &'a Components) -> Self {
         let (units, seen) = (vec![0.0; index.vectors.width], RowSet::new(index.vectors.rows.len()));
-        Self { index, components, units, seen, probes: Vec::new(), steps: 0 }
+        Self {
+            index,
+            components,
+            units,
+            seen,
+            probes: Vec::new(),
+            sums: Sums::default(),
+            postings: 0,
+            steps: 0,
+        }
+    }
+
+    pub fn has_shortcuts(&self) -> bool {
+        self.index.shortcuts().is_some()
     }
 
     /// Shows the goal each row that reaches the floor, once. The query is no longer than 1.
@@ -66,42 +94,141 @@ impl<'a> Searcher<'a> {
         self.probes.clear();
         self.probes.extend(postings_of(query, floor));
         query.iter().for_each(|entry| self.units[entry.column as usize] = entry.unit);
+        let (shortcuts, start) = (self.index.shortcuts(), self.steps);
+        // Most searches end early. One turns to the sieve when it has spent a part of what that would cost.
+        let mut patience = if cfg!(test) { 0 } else { 2 * FETCH * query.len() as u64 };
         for position in 0..self.probes.len() {
-            floor = self.scan(position, &query[position + 1..], floor, goal);
+            let probe = Probe::new(self.probes[self.probes.len() - 1 - position], &query[position + 1..]);
+            if probe.tail < floor && shortcuts.is_some() {
+                break;
+            }
+            if let Some(tree) = shortcuts.and_then(|shortcuts| shortcuts.tree(probe.column)) {
+                floor = self.descend(tree, &query[position..], probe, floor, goal);
+                continue;
+            }
+            if let Some(shortcuts) = shortcuts.filter(|_| self.steps - start > patience) {
+                let cost = self.sums.prepare(&shortcuts.sieve, query, floor);
+                self.steps += FETCH * query.len() as u64;
+                patience = cost / 3;
+                if self.steps - start > patience {
+                    self.sift(shortcuts, query, floor, goal);
+                    break;
+                }
+            }
+            let list = self.index.list(probe.column);
+            floor = self.scan(list, 0..list.postings.len(), &query[position + 1..], probe, floor, goal);
         }
         query.iter().for_each(|entry| self.units[entry.column as usize] = 0.0);
+        self.steps += FETCH + 4 * query.len() as u64;
     }
 
-    /// Goes down the list of one column of the query, after which the query has the entries `later`.
+    /// Scans the leaves of a tree that may reach the floor. `query` begins with the tree's column.
+    fn descend(
+        &mut self,
+        tree: &ListTree,
+        query: &[Coordinate],
+        probe: Probe,
+        mut floor: f32,
+        goal: &mut impl Goal,
+    ) -> f32 {
+        let (list, entries) = (tree.list(), query.iter().map(|entry| (entry.column, entry.unit.into())));
+        let steps = tree.tree.walk(entries, Extreme::Highest, |Visit { places, is_leaf, bound }| {
+            if bound < floor.into() {
+                return false;
+            }
+            let (start, end) = (tree.starts[places.start] as usize, tree.starts[places.end] as usize);
+            let is_done = goal.is_done_with(self.components.root(list.postings[start].row))
+                && list.end_of_run(start, self.components) >= end;
+            if is_leaf && !is_done {
+                floor = self.scan(list, start..end, &query[1..], probe, floor, goal);
+            }
+            !is_done
+        });
+        self.steps += steps;
+        floor
+    }
+
+    /// Finishes a search with the rows that pass the sieve.
+    fn sift(&mut self, shortcuts: &Shortcuts, query: &[Coordinate], mut floor: f32, goal: &mut impl Goal) {
+        let (rows, mut passed) = (&self.index.vectors.rows, self.sums.sift(floor));
+        self.steps += self.sums.steps() + FETCH * passed.len() as u64;
+        passed.retain(|&(vector, _)| {
+            let Home { row, twins, .. } = shortcuts.homes[vector as usize];
+            goal.wants(row) && (twins > 0 || !goal.is_done_with(self.components.root(row)))
+        });
+        // In a loop of their own, the loads of all the rows wait for memory together.
+        let last = |&(vector, _): &(u32, f32)| {
+            rows[shortcuts.homes[vector as usize].row].last().map(|entry| entry.column)
+        };
+        std::hint::black_box(passed.iter().filter_map(last).max());
+        for (vector, sum) in passed {
+            if sum + self.sums.lacking() < floor {
+                continue;
+            }
+            let Home { row, column, at, twins } = shortcuts.homes[vector as usize];
+            let (lacking, read) = self.sums.lacking_in(&rows[row], &self.units);
+            self.steps += 2 * FETCH + 3 * read;
+            if sum + lacking < floor {
+                continue;
+            }
+            let (list, mut at) = (self.index.list(column), at as usize);
+            let end = at + 1 + twins as usize;
+            while at < end {
+                self.steps += FETCH;
+                let row = list.postings[at].row;
+                let root = self.components.root(row);
+                let is_last = at + 1 == end || goal.stands_for_twins(root);
+                if !goal.is_done_with(root) {
+                    if self.seen.has(row) {
+                        break;
+                    }
+                    let estimate = self.dot_from(0, query, row);
+                    if estimate < floor {
+                        break;
+                    }
+                    floor = goal.take(row, estimate);
+                }
+                at = if is_last { end } else { list.end_of_run(at, self.components) };
+            }
+        }
+    }
+
+    /// Goes down a part of the list of one column of the query, after which the query has the entries `later`.
     #[inline]
-    fn scan(&mut self, position: usize, later: &[Coordinate], mut floor: f32, goal: &mut impl Goal) -> f32 {
+    fn scan(
+        &mut self,
+        list: List,
+        Range { start: mut at, end }: Range<usize>,
+        later: &[Coordinate],
+        probe: Probe,
+        mut floor: f32,
+        goal: &mut impl Goal,
+    ) -> f32 {
         /// Ruling a row out is cheaper than finding its component, which is done only this often, to leap.
         const LEAP_EVERY: usize = 32;
-        let probe = Probe::new(self.probes[self.probes.len() - 1 - position], later);
-        let list = self.index.list(probe.column);
-        let mut at = 0;
-        while at < list.len() {
-            let window = &list[at..list.len().min(at + LEAP_EVERY)];
+        while at < end {
+            let window = &list.postings[at..end.min(at + LEAP_EVERY)];
             let stop = probe.first_not_ruled_out(window, &self.units, floor);
             let passed = stop.unwrap_or(window.len() - 1);
-            self.steps += passed + 1;
+            self.postings += passed + 1;
+            self.steps += FETCH + 3 * passed as u64;
             at += passed;
-            let other = &list[at];
+            let other = &list.postings[at];
             if other.tail * probe.tail < floor {
                 break;
             }
             let (root, mut next) = (self.components.root(other.row), at + 1 + other.twins as usize);
             if goal.is_done_with(root) {
-                let end = self.index.end_of_run(probe.column, at, self.components);
+                let end = list.end_of_run(at, self.components);
                 next = if stop.is_some() && next > end && !goal.stands_for_twins(root) {
                     end
                 } else {
                     end.max(next)
                 };
-            } else if stop.is_some() && !self.seen.has(other.row) {
+            } else if stop.is_some() && goal.wants(other.row) && !self.seen.has(other.row) {
                 self.seen.set(other.row);
                 let estimate = match probe.may_share_light(other) {
-                    true => probe.unit * other.unit + self.dot_after(probe.column, later, other.row),
+                    true => probe.unit * other.unit + self.dot_from(probe.column + 1, later, other.row),
                     false => probe.known(other, &self.units).0,
                 };
                 if estimate >= floor {
@@ -114,11 +241,11 @@ impl<'a> Searcher<'a> {
         floor
     }
 
-    /// The part of the cosine that comes from the columns after `column`.
+    /// The part of the cosine that comes from `column` and those after it, where the query has `later`.
     #[inline]
-    fn dot_after(&self, column: u32, later: &[Coordinate], row: Row) -> f32 {
+    fn dot_from(&mut self, column: u32, later: &[Coordinate], row: Row) -> f32 {
         let other = &self.index.vectors.rows[row];
-        let mut dot = 0.0;
+        let (mut dot, mut steps) = (0.0, READ_ROW);
         if other.len() > 16 * later.len() {
             // A long row has most of the common columns, so those lie close to its end.
             let (mut unsearched, mut end_column) = (other, self.units.len() as u32);
@@ -129,12 +256,15 @@ impl<'a> Searcher<'a> {
                     dot += f64::from(entry.unit * other.unit);
                 }
                 (unsearched, end_column) = (&unsearched[..at], entry.column);
+                steps += FIND_COLUMN;
             }
         } else {
-            for entry in other.iter().rev().take_while(|entry| entry.column > column) {
+            for entry in other.iter().rev().take_while(|entry| entry.column >= column) {
+                steps += 3;
                 dot += f64::from(entry.unit * self.units[entry.column as usize]);
             }
         }
+        self.steps += steps;
         dot as f32
     }
 }
@@ -180,30 +310,6 @@ impl Probe {
             (known >= floor) | light_may_do | (other.tail * self.tail < floor)
         })
     }
-}
-
-/// Gives each job to one of the threads, and returns what they push, in no particular order.
-pub(super) fn search_in_parallel<J: Sync, T: Send>(
-    index: &Index,
-    components: &Components,
-    jobs: &[J],
-    observer: &dyn Observer,
-    work: impl Fn(&mut Searcher, &J, &mut Vec<T>) + Sync,
-) -> Vec<T> {
-    const BATCH: usize = 32;
-    let next = AtomicUsize::new(0);
-    let take_batches = || {
-        let (mut searcher, mut found) = (Searcher::new(index, components), Vec::new());
-        while let Some(batch) = jobs.chunks(BATCH).nth(next.fetch_add(1, Relaxed)) {
-            batch.iter().for_each(|job| work(&mut searcher, job, &mut found));
-            observer.advance(batch.len());
-        }
-        found
-    };
-    if jobs.len() <= 4 * BATCH {
-        return take_batches();
-    }
-    rayon::broadcast(|_| take_batches()).into_iter().flatten().collect()
 }
 
 /// A set of rows that is emptied in constant time.

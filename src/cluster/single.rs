@@ -1,17 +1,20 @@
 //! Single linkage: the components of the graph of linked rows, found without listing its edges.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::cmp::Reverse;
 
+use super::budget::Budget;
 use super::components::Components;
 use super::for_each;
 use super::index::Index;
-use super::search::{Outside, STOP, search_in_parallel};
+use super::search::{Goal, STOP};
+use super::shortcuts::PATIENCE_FOR_LINKS;
 use super::vectors::{Row, Vectors};
+use super::waves::Waves;
+use crate::error::Result;
 use crate::fraction::Fraction;
-use crate::observer::Observer;
 
 /// For each row, the first row of its cluster.
-pub(super) fn clusters(vectors: &Vectors, threshold: Fraction, observer: &dyn Observer) -> Vec<Row> {
+pub(super) fn clusters(vectors: &Vectors, threshold: Fraction, budget: &mut Budget) -> Result<Vec<Row>> {
     let twins = vectors.first_twins();
     let (firsts, others): (Vec<Row>, Vec<Row>) =
         (0..vectors.len() as Row).partition(|&row| twins[row as usize] == row);
@@ -20,7 +23,7 @@ pub(super) fn clusters(vectors: &Vectors, threshold: Fraction, observer: &dyn Ob
         false => {
             let join = Join::new(vectors, &firsts, threshold);
             join.link_to_leaders();
-            join.search_from(firsts, observer);
+            join.search_from(firsts, budget)?;
             join.components
         }
     };
@@ -33,7 +36,7 @@ pub(super) fn clusters(vectors: &Vectors, threshold: Fraction, observer: &dyn Ob
             components.join(row, first);
         }
     }
-    components.roots()
+    Ok(components.roots())
 }
 
 struct Join<'a> {
@@ -53,20 +56,22 @@ impl<'a> Join<'a> {
         Self { vectors, index, components, threshold, floor, ceiling }
     }
 
-    fn link(&self, a: Row, b: Row, estimate: f32) -> bool {
-        (estimate >= self.ceiling || self.vectors.are_linked(a, b, self.threshold))
-            && self.components.join(a, b)
+    fn are_linked(&self, a: Row, b: Row, estimate: f32) -> bool {
+        estimate >= self.ceiling || self.vectors.are_linked(a, b, self.threshold)
     }
 
     /// A cheap start: whatever one column alone links is also linked to the row that weighs most there.
     fn link_to_leaders(&self) {
-        let lists = (0..self.vectors.sparse().width as u32).map(|column| self.index.list(column));
+        let lists = (0..self.vectors.sparse().width as u32).map(|column| self.index.list(column).postings);
         for_each(lists.filter(|list| list.len() > 1).collect(), |list| {
             let Some(leader) = list.iter().max_by(|a, b| a.unit.total_cmp(&b.unit)) else { return };
             for other in list {
                 let estimate = leader.unit * other.unit;
-                if estimate >= self.floor && !self.components.are_together(leader.row, other.row) {
-                    self.link(leader.row, other.row, estimate);
+                if estimate >= self.floor
+                    && !self.components.are_together(leader.row, other.row)
+                    && self.are_linked(leader.row, other.row, estimate)
+                {
+                    self.components.join(leader.row, other.row);
                 }
             }
         });
@@ -75,44 +80,76 @@ impl<'a> Join<'a> {
     /// A link out of the largest component is found from its other end, so the rows in there never have
     /// to search. To get most rows in there early, a component searches only until it finds one link,
     /// and then waits for the next round. Each round at least halves the components that are left.
-    fn search_from(&self, mut unsearched: Vec<Row>, observer: &dyn Observer) {
-        let (vectors, components) = (self.vectors, &self.components);
+    fn search_from(&self, mut unsearched: Vec<Row>, budget: &mut Budget) -> Result<()> {
+        let (components, waves) = (&self.components, Waves::new(&self.index, &self.components));
+        // A pair is looked at from the row that searches first, and it is the other that has to be read.
+        let length = |row: Row| self.vectors.sparse().rows[row].len();
+        let cells = |rows: &[Row]| rows.iter().map(|&row| length(row)).sum();
+        unsearched.retain(|&row| length(row) > 0);
+        let mut has_searched = vec![false; self.vectors.len()];
         loop {
             let (roots, largest) = (components.roots(), components.largest());
-            let (mut waiting, searching): (Vec<Row>, Vec<Row>) =
-                unsearched.iter().partition(|&&row| roots[row as usize] == largest);
+            let root = |row: Row| roots[row as usize] as usize;
+            let (mut waiting, mut searching): (Vec<Row>, Vec<Row>) =
+                unsearched.iter().partition(|&&row| root(row) == largest as usize);
             if searching.is_empty() {
-                return;
+                return Ok(());
             }
-            let grown: Vec<AtomicBool> = roots.iter().map(|_| AtomicBool::new(false)).collect();
-            let has_grown = |row: Row| &grown[roots[row as usize] as usize];
-            observer.stage("linking", searching.len());
-            waiting.extend(search_in_parallel(
-                &self.index,
-                components,
-                &searching,
-                observer,
-                |searcher, &row, waiting| {
-                    if !has_grown(row).load(Relaxed) {
-                        let stop_at_link = |other, estimate| {
-                            if !self.link(row, other, estimate) {
-                                return self.floor;
-                            }
-                            [row, other].iter().for_each(|&end| has_grown(end).store(true, Relaxed));
-                            STOP
-                        };
-                        searcher.search(
-                            &vectors.sparse().rows[row],
-                            self.floor,
-                            &mut Outside(row, components, stop_at_link),
-                        );
-                    }
-                    if has_grown(row).load(Relaxed) {
-                        waiting.push(row);
-                    }
-                },
-            ));
+            let mut has_grown = vec![false; roots.len()];
+            budget.stage("linking", cells(&searching));
+            searching.sort_by_cached_key(|&row| Reverse(length(row).ilog2()));
+            for wave in searching.chunks(waves.size()) {
+                let (late, due): (Vec<Row>, Vec<Row>) = wave.iter().partition(|&&row| has_grown[root(row)]);
+                waiting.extend(late);
+                let mut links: Vec<_> = due
+                    .into_iter()
+                    .map(|row| AnyLink { join: self, has_searched: &has_searched, row, other: None })
+                    .collect();
+                let steps = waves.run(&mut links, |searcher, link| {
+                    searcher.search(&self.vectors.sparse().rows[link.row], self.floor, link)
+                });
+                let links: Vec<_> = links.into_iter().map(|link| (link.row, link.other)).collect();
+                for (row, other) in links {
+                    let Some(other) = other else {
+                        has_searched[row as usize] = true;
+                        continue;
+                    };
+                    components.join(row, other);
+                    (has_grown[root(row)], has_grown[root(other)]) = (true, true);
+                    waiting.push(row);
+                }
+                budget.spend(steps, cells(wave))?;
+                if budget.is_costlier_than(PATIENCE_FOR_LINKS) {
+                    self.index.add_shortcuts();
+                }
+            }
             unsearched = waiting;
         }
+    }
+}
+
+/// The goal of finding one row in another component that a row is linked to.
+struct AnyLink<'a> {
+    join: &'a Join<'a>,
+    /// The rows that are known to have no such link.
+    has_searched: &'a [bool],
+    row: Row,
+    other: Option<Row>,
+}
+
+impl Goal for AnyLink<'_> {
+    #[inline]
+    fn is_done_with(&self, root: Row) -> bool {
+        self.join.components.root(self.row) == root
+    }
+
+    #[inline]
+    fn wants(&self, row: Row) -> bool {
+        !self.has_searched[row as usize]
+    }
+
+    fn take(&mut self, row: Row, estimate: f32) -> f32 {
+        self.other = self.join.are_linked(self.row, row, estimate).then_some(row);
+        if self.other.is_some() { STOP } else { self.join.floor }
     }
 }

@@ -9,12 +9,12 @@ use crate::matrix::{Counter, Matrix};
 
 const THRESHOLDS: [&str; 8] = ["0", "0.1", "0.25", "0.4", "0.5", "0.6", "0.8", "1"];
 
-fn random_matrix(rng: &mut Rng) -> Matrix {
-    let (columns, most_count, most_cells) = (rng.usize(1..14), rng.u64(1..6), rng.usize(1..7));
+fn random_matrix(rng: &mut Rng, rows: usize, most_count: u64) -> Matrix {
+    let (columns, most_count, most_cells) = (rng.usize(1..14), rng.u64(1..most_count), rng.usize(1..7));
     let mut counter = Counter::default();
     let mut cells: Vec<(usize, u64)> = Vec::new();
     let mut own_count = 0;
-    for row in 0..rng.usize(0..60) {
+    for row in 0..rng.usize(0..rows) {
         if cells.is_empty() || rng.bool() {
             let cell =
                 |rng: &mut Rng| (rng.usize(0..columns).min(rng.usize(0..columns)), rng.u64(1..=most_count));
@@ -78,7 +78,9 @@ fn similarities(matrix: &Matrix, measure: Measure) -> Vec<Vec<f64>> {
 fn for_each_case(cases: u64, check: impl Fn(&Vectors, &[Vec<f64>], Fraction, u64)) {
     for seed in 0..cases {
         let mut rng = Rng::with_seed(seed);
-        let matrix = random_matrix(&mut rng);
+        // Some cases are large and varied enough for trees with several levels.
+        let matrix =
+            if seed % 20 < 2 { random_matrix(&mut rng, 250, 100) } else { random_matrix(&mut rng, 60, 6) };
         let measure = Measure {
             method: rng.choice([Method::Cosine, Method::Cosine, Method::Jaccard]).unwrap(),
             contexts: rng.choice([Contexts::Pairs, Contexts::Pairs, Contexts::Sides]).unwrap(),
@@ -87,6 +89,11 @@ fn for_each_case(cases: u64, check: impl Fn(&Vectors, &[Vec<f64>], Fraction, u64
         let threshold = rng.choice(THRESHOLDS).unwrap().parse().unwrap();
         check(&Vectors::new(&matrix, measure).unwrap(), &similarities(&matrix, measure), threshold, seed);
     }
+}
+
+/// Every other case takes the shortcuts from the start.
+fn budget(vectors: &Vectors, seed: u64) -> Budget<'static> {
+    if seed.is_multiple_of(2) { Budget::impatient() } else { Budget::new(vectors, &()) }
 }
 
 fn linked_pairs(table: &[Vec<f64>], threshold: Fraction) -> Vec<(usize, usize)> {
@@ -102,8 +109,13 @@ fn single_linkage_gives_the_components_of_linked_pairs() {
             let (first, last) = (labels[a].min(labels[b]), labels[a].max(labels[b]));
             labels.iter_mut().filter(|label| **label == last).for_each(|label| *label = first);
         }
-        assert_eq!(link(vectors, Linkage::Single, threshold, &()), labels, "seed {seed}");
-        assert_eq!(Tree::new(vectors, Linkage::Single, threshold, &()).clusters(), labels, "seed {seed}");
+        assert_eq!(
+            link(vectors, Linkage::Single, threshold, &mut budget(vectors, seed)).unwrap(),
+            labels,
+            "seed {seed}"
+        );
+        let tree = Tree::new(vectors, Linkage::Single, threshold, &mut budget(vectors, seed)).unwrap();
+        assert_eq!(tree.clusters(), labels, "seed {seed}");
     });
 }
 
@@ -135,7 +147,7 @@ fn each_merge_joins_a_closest_pair_until_none_reaches_the_threshold() {
                     .flat_map(|a| open().filter(move |&b| b > a).map(move |b| table[a][b]))
                     .fold(-1.0, f64::max)
             };
-            for link in Tree::new(vectors, linkage, threshold, &()).links {
+            for link in Tree::new(vectors, linkage, threshold, &mut budget(vectors, seed)).unwrap().links {
                 let (a, b) = (labels[link.a as usize], labels[link.b as usize]);
                 assert!(a != b && link.similarity >= threshold.to_f64() - 1e-8, "seed {seed}, {linkage:?}");
                 assert!((link.similarity - table[a][b]).abs() < 1e-5, "seed {seed}, {linkage:?}");
@@ -157,6 +169,53 @@ fn each_merge_joins_a_closest_pair_until_none_reaches_the_threshold() {
     });
 }
 
+/// Rows that have the same few contexts, in random proportions.
+fn crowded(rows: usize, columns: usize) -> Vectors {
+    let (mut rng, mut counter) = (Rng::with_seed(1), Counter::default());
+    for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+        counter.add_cell(&row.to_string(), Some(&format!("l{column}")), None, rng.u64(1..1000)).unwrap();
+    }
+    Vectors::new(&counter.finish(), Measure::default()).unwrap()
+}
+
+#[test]
+fn the_steps_follow_the_rows_where_they_share_a_few_contexts() {
+    for linkage in [Linkage::Single, Linkage::Average, Linkage::Complete] {
+        let [few, many] = [1500, 15_000].map(|rows| {
+            let vectors = crowded(rows, 3);
+            let mut budget = Budget::new(&vectors, &());
+            Tree::new(&vectors, linkage, "0.5".parse().unwrap(), &mut budget).unwrap();
+            budget.spent()
+        });
+        assert!(many < 15 * few, "{linkage:?} took {few} and {many} steps");
+    }
+}
+
+#[test]
+fn the_steps_do_not_depend_on_the_threads() {
+    let vectors = crowded(2000, 6);
+    let [one, many] = [1, 4].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let (mut budget, threshold) = (Budget::new(&vectors, &()), "0.99".parse().unwrap());
+            link(&vectors, Linkage::Single, threshold, &mut budget).unwrap();
+            Tree::new(&vectors, Linkage::Single, threshold, &mut budget).unwrap();
+            budget.spent()
+        })
+    });
+    assert_eq!(one, many);
+}
+
+#[test]
+fn work_is_refused_early_if_its_pace_would_pass_the_limit() {
+    let rows_done = |steps_per_row| {
+        let mut budget = Budget::impatient();
+        budget.stage("", 1000);
+        (0..1000).take_while(|_| budget.spend(steps_per_row, 1).is_ok()).count()
+    };
+    assert_eq!(rows_done(99_000_000), 1000);
+    assert!(rows_done(1_000_000_000) < 5);
+}
+
 #[test]
 fn the_threshold_is_exact_for_counts_beyond_floats() {
     const HUGE: u64 = 1 << 61;
@@ -168,6 +227,9 @@ fn the_threshold_is_exact_for_counts_beyond_floats() {
             counter.add_cell(symbol, Some(left), None, count).unwrap();
         }
         let vectors = Vectors::new(&counter.finish(), Measure::default()).unwrap();
-        assert_eq!(link(&vectors, Linkage::Single, "0.5".parse().unwrap(), &()), labels);
+        assert_eq!(
+            link(&vectors, Linkage::Single, "0.5".parse().unwrap(), &mut Budget::impatient()).unwrap(),
+            labels
+        );
     }
 }

@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
+use super::budget::Budget;
 use super::components::Components;
 use super::link::Link;
 use super::members::symbols_and_totals;
 use super::vectors::{ROUNDING, Row, Vectors};
 use super::{Linkage, chain, spanning};
+use crate::error::Result;
 use crate::fraction::Fraction;
 use crate::matrix::Matrix;
-use crate::observer::Observer;
 use crate::symbol::SymbolId;
 
 /// Two clusters, by their names at that moment, become one that is named `cluster`.
@@ -41,17 +42,22 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(vectors: &Vectors, linkage: Linkage, threshold: Fraction, observer: &dyn Observer) -> Self {
+    pub(super) fn new(
+        vectors: &Vectors,
+        linkage: Linkage,
+        threshold: Fraction,
+        budget: &mut Budget,
+    ) -> Result<Self> {
         let links = match linkage {
-            Linkage::Single => spanning::links(vectors, threshold, observer),
-            Linkage::Average | Linkage::Complete => chain::links(vectors, linkage, threshold, observer),
+            Linkage::Single => spanning::links(vectors, threshold, budget)?,
+            Linkage::Average | Linkage::Complete => chain::links(vectors, linkage, threshold, budget)?,
         };
         let mut tree = Self { rows: vectors.len(), threshold, links };
         if vectors.links_all(threshold) {
             let roots = tree.clusters().into_iter().zip(0..).filter(|(root, row)| root == row);
             tree.links.extend(roots.skip(1).map(|(b, _)| Link { a: 0, b, similarity: 0.0 }));
         }
-        tree
+        Ok(tree)
     }
 
     /// Undoes the last merges, until there are at least that many clusters.

@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use num_bigint::BigUint;
 
 use super::contexts::{Contexts, Table, Weight};
+use super::for_each;
 use super::sparse::{Coordinate, Sparse, for_each_shared};
 use crate::error::Result;
 use crate::fraction::Fraction;
@@ -68,34 +69,29 @@ impl Vectors {
             Method::Cosine if measure.weight == Weight::Count => table.reduce_rows(),
             Method::Cosine => {}
         }
-        let (ranks, width, shared) = rank_columns(&table);
-        let mut vectors = Self {
-            measure,
-            sparse: Sparse { rows: Lists::with_capacity(shared), width },
-            weights: Vec::with_capacity(shared),
-            squares: Vec::with_capacity(table.len()),
-        };
-        let mut kept: Vec<u64> = Vec::new();
-        for row in 0..table.len() as Row {
-            let weights = &table.weights[table.columns.range(row)];
-            kept.clear();
-            for (at, (column, weight)) in table.row(row).enumerate() {
-                let rank = ranks[column as usize];
-                if rank != UNSHARED && weight > 0 {
-                    kept.push(u64::from(rank) << 32 | at as u64);
-                }
-            }
-            kept.sort_unstable();
-            let square: u128 = weights.iter().map(|&weight| u128::from(weight).pow(2)).sum();
-            let scale = to_f64(square).sqrt().recip();
-            vectors.sparse.rows.push(kept.iter().map(|&key| {
-                let weight = weights[key as u32 as usize];
-                vectors.weights.push(weight);
-                Coordinate { column: (key >> 32) as u32, unit: (weight as f64 * scale) as f32 }
-            }));
-            vectors.squares.push(square);
-        }
-        Ok(vectors)
+        let (ranks, width) = rank_columns(&table);
+        let rank = |column: u32, weight| if weight > 0 { ranks[column as usize] } else { UNSHARED };
+        table
+            .columns
+            .items_mut()
+            .iter_mut()
+            .zip(&table.weights)
+            .for_each(|(column, &weight)| *column = rank(*column, weight));
+        drop(ranks);
+
+        let lengths: Vec<usize> =
+            table.columns.iter().map(|row| row.iter().filter(|&&rank| rank != UNSHARED).count()).collect();
+        let shared = lengths.iter().sum();
+        let mut rows = Lists::from_lengths(vec![Coordinate::default(); shared], lengths.into_iter());
+        let (mut weights, mut squares) = (vec![0; shared], vec![0; table.len()]);
+        let mut unfilled = weights.as_mut_slice();
+        let places = (rows.iter_mut().zip(&mut squares).zip(0..)).filter_map(|((entries, square), row)| {
+            Some((row, unfilled.split_off_mut(..entries.len())?, entries, square))
+        });
+        for_each(places.collect(), |(row, weights, entries, square)| {
+            *square = fill(&table, row, entries, weights)
+        });
+        Ok(Self { measure, sparse: Sparse { rows, width }, weights, squares })
     }
 
     pub fn len(&self) -> usize {
@@ -129,6 +125,11 @@ impl Vectors {
             Method::Cosine => product_reaches([dot, dot, denominator.pow(2)], [a, b, numerator.pow(2)]),
             Method::Jaccard => threshold.is_reached_by(dot as u64, (a + b - dot) as u64),
         }
+    }
+
+    /// About what [`Vectors::similarity`] costs.
+    pub(super) fn steps_to_compare(&self, a: Row, b: Row) -> u64 {
+        24 + 6 * self.sparse.rows[a].len().min(self.sparse.rows[b].len()) as u64
     }
 
     /// Whether every two rows are linked, even those that share nothing.
@@ -170,9 +171,9 @@ impl Vectors {
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         (0..self.len() as Row)
             .map(|row| {
-                let hash = columns(row)
-                    .fold(state.hash_one(weights(row)), |hash, c| state.hash_one((hash, c)))
-                    as u32;
+                // In a sum no hash has to wait for the one before.
+                let columns_hash = columns(row).fold(0, |hash: u64, c| hash.wrapping_add(state.hash_one(c)));
+                let hash = state.hash_one((weights(row), columns_hash)) as u32;
                 let is_twin = |&(other_hash, other): &(u32, Row)| {
                     other_hash == hash && weights(other) == weights(row) && columns(other).eq(columns(row))
                 };
@@ -212,6 +213,14 @@ impl Vectors {
         }
     }
 
+    /// The similarity that two rows have at least, given their cosine.
+    pub(super) fn least_similarity_at(&self, cosine: f64) -> f64 {
+        match self.measure.method {
+            Method::Cosine => cosine,
+            Method::Jaccard => cosine.max(0.0).powi(2),
+        }
+    }
+
     fn least_cosine(&self, similarity: f64) -> f64 {
         match self.measure.method {
             Method::Cosine => similarity,
@@ -239,17 +248,32 @@ impl Vectors {
 
 const UNSHARED: u32 = u32::MAX;
 
-/// The new number of each column, how many are shared, and how many entries those have.
-fn rank_columns(table: &Table) -> (Vec<u32>, usize, usize) {
+/// Puts the shared columns of a row in order. Returns its squared length.
+fn fill(table: &Table, row: Row, entries: &mut [Coordinate], exact: &mut [u64]) -> u128 {
+    let weights = &table.weights[table.columns.range(row)];
+    let square: u128 = weights.iter().map(|&weight| u128::from(weight).pow(2)).sum();
+    let scale = to_f64(square).sqrt().recip();
+    // The room for the weights first serves to sort their columns and places.
+    let shared = table.columns[row].iter().zip(0..).filter(|&(&rank, _)| rank != UNSHARED);
+    exact.iter_mut().zip(shared).for_each(|(key, (&rank, at))| *key = u64::from(rank) << 32 | at);
+    exact.sort_unstable();
+    for (entry, key) in entries.iter_mut().zip(exact) {
+        let weight = weights[*key as u32 as usize];
+        *entry = Coordinate { column: (*key >> 32) as u32, unit: (weight as f64 * scale) as f32 };
+        *key = weight;
+    }
+    square
+}
+
+/// The new number of each column, and how many are shared.
+fn rank_columns(table: &Table) -> (Vec<u32>, usize) {
     let mut ranks = vec![0u32; table.width];
     for (&column, &weight) in table.columns.items().iter().zip(&table.weights) {
         ranks[column as usize] += u32::from(weight > 0);
     }
     let mut next_rank = vec![0u32; table.len() + 2];
-    let mut shared = 0;
     for &rows in ranks.iter().filter(|&&rows| rows > 1) {
         next_rank[rows as usize] += 1;
-        shared += rows as usize;
     }
     let mut sum = 0;
     for count in &mut next_rank {
@@ -259,7 +283,7 @@ fn rank_columns(table: &Table) -> (Vec<u32>, usize, usize) {
         let next = &mut next_rank[*rank as usize];
         *rank = if *rank > 1 { std::mem::replace(next, *next + 1) } else { UNSHARED };
     }
-    (ranks, next_rank[table.len() + 1] as usize, shared)
+    (ranks, next_rank[table.len() + 1] as usize)
 }
 
 fn product_reaches(left: [u128; 3], right: [u128; 3]) -> bool {

@@ -195,6 +195,16 @@ fn many_rows_that_share_one_context_need_no_table_of_pairs() {
 }
 
 #[test]
+fn a_search_that_would_compare_all_pairs_is_refused() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut input = "#symbol\tleft\tright\tcount\n".to_owned();
+    for cell in 0..30 * 30_000 {
+        input += &format!("s{}\tl{}\tr\t{}\n", cell / 30, cell % 30, random.u8(1..));
+    }
+    refused("seq-cluster --linkage average", input, &["limit", "seq-matrix -m"]);
+}
+
+#[test]
 fn options_that_make_no_sense_are_refused() {
     for (options, words) in [
         ("-t 5", &["--threshold", "0 to 1"][..]),

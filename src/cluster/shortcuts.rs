@@ -1,0 +1,102 @@
+//! What an index adds once going down its lists has proved costly.
+//!
+//! A long list whose rows differ in few columns gets a k-d tree. A sieve serves rows that have many.
+
+use std::sync::atomic::AtomicU32;
+
+use rayon::prelude::*;
+
+use super::index::{Index, List, Posting};
+use super::kdtree::{Axes, KdTree};
+use super::sieve::Sieve;
+use super::vectors::Row;
+
+/// The steps for each cell from which shortcuts pay for their making.
+pub(super) const PATIENCE_FOR_LINKS: u64 = 200;
+/// A search for the closest row takes more steps anyway. And shortcuts meet tied rows in another order, so
+/// with this patience ordinary data keeps its tree.
+pub(super) const PATIENCE_FOR_MERGES: u64 = 4000;
+
+const MIN_SETS_FOR_TREE: usize = if cfg!(test) { 4 } else { 256 };
+const MIN_SHARE_OF_AXES: f64 = 0.9;
+
+pub(super) struct Shortcuts {
+    /// Sorted by column.
+    trees: Vec<(u32, ListTree)>,
+    pub sieve: Sieve,
+    /// For each vector of the sieve.
+    pub homes: Vec<Home>,
+}
+
+/// The first row of a set of twins, and where the set begins in the list of its first column.
+#[derive(Clone, Copy)]
+pub(super) struct Home {
+    pub row: Row,
+    pub column: u32,
+    pub at: u32,
+    pub twins: u32,
+}
+
+impl Shortcuts {
+    pub fn new(index: &Index) -> Self {
+        let (rows, columns) = (&index.vectors.rows, 0..index.vectors.width as u32);
+        let mut homes: Vec<Home> = Vec::new();
+        for column in columns.clone() {
+            let postings = index.list(column).postings;
+            let at_home = sets(postings).filter(|&at| rows[postings[at].row][0].column == column);
+            homes.extend(at_home.map(|at| Home {
+                row: postings[at].row,
+                column,
+                at: at as u32,
+                twins: postings[at].twins,
+            }));
+        }
+        homes.sort_unstable_by_key(|home| home.row);
+        let sieve = Sieve::new(homes.iter().map(|home| &rows[home.row]), index.vectors.width, index.floor);
+        let trees =
+            columns.into_par_iter().filter_map(|column| Some((column, ListTree::new(index, column)?)));
+        Self { trees: trees.collect(), sieve, homes }
+    }
+
+    pub fn tree(&self, column: u32) -> Option<&ListTree> {
+        self.trees.binary_search_by_key(&column, |tree| tree.0).ok().map(|at| &self.trees[at].1)
+    }
+}
+
+/// One list in the order of a k-d tree over its sets of twins, as they are from that column on.
+pub(super) struct ListTree {
+    pub tree: KdTree,
+    /// Where each set begins among the postings, and where the last ends.
+    pub starts: Vec<u32>,
+    postings: Vec<Posting>,
+    runs: Vec<AtomicU32>,
+}
+
+impl ListTree {
+    fn new(index: &Index, column: u32) -> Option<Self> {
+        let list = index.list(column).postings;
+        sets(list).nth(MIN_SETS_FOR_TREE)?;
+        let sets: Vec<usize> = sets(list).collect();
+        let vector = |set: usize| {
+            let entries = index.vectors.rows[list[sets[set]].row].iter().rev();
+            entries.take_while(|entry| entry.column >= column).map(|entry| (entry.column, entry.unit.into()))
+        };
+        let axes = Some(Axes::new(sets.len(), vector)).filter(|axes| axes.share >= MIN_SHARE_OF_AXES)?;
+        let (tree, order) = KdTree::new(axes, sets.len(), vector);
+        let (mut starts, mut postings) = (vec![0], Vec::with_capacity(list.len()));
+        for at in order.into_iter().map(|set| sets[set as usize]) {
+            postings.extend(&list[at..=at + list[at].twins as usize]);
+            starts.push(postings.len() as u32);
+        }
+        Some(Self { tree, starts, postings, runs: list.iter().map(|_| AtomicU32::new(0)).collect() })
+    }
+
+    pub fn list(&self) -> List<'_> {
+        List { postings: &self.postings, runs: &self.runs }
+    }
+}
+
+/// Where each set of twins begins.
+fn sets(postings: &[Posting]) -> impl Iterator<Item = usize> {
+    (0..postings.len()).filter(|&at| at == 0 || postings[at - 1].twins == 0)
+}
