@@ -50,7 +50,7 @@ impl<'a> Budget<'a> {
     }
 
     #[cfg(test)]
-    pub fn spent(&self) -> u64 {
+    pub fn spent_in_all(&self) -> u64 {
         self.spent_in_all
     }
 

@@ -185,7 +185,7 @@ fn the_steps_follow_the_rows_where_they_share_a_few_contexts() {
             let vectors = crowded(rows, 3);
             let mut budget = Budget::new(&vectors, &());
             Tree::new(&vectors, linkage, "0.5".parse().unwrap(), &mut budget).unwrap();
-            budget.spent()
+            budget.spent_in_all()
         });
         assert!(many < 15 * few, "{linkage:?} took {few} and {many} steps");
     }
@@ -199,7 +199,7 @@ fn the_steps_do_not_depend_on_the_threads() {
             let (mut budget, threshold) = (Budget::new(&vectors, &()), "0.99".parse().unwrap());
             link(&vectors, Linkage::Single, threshold, &mut budget).unwrap();
             Tree::new(&vectors, Linkage::Single, threshold, &mut budget).unwrap();
-            budget.spent()
+            budget.spent_in_all()
         })
     });
     assert_eq!(one, many);
