@@ -84,7 +84,8 @@ impl<'a> Budget<'a> {
 
     /// Whether the work heads well past this. In any case that is so in good time before a refusal.
     pub fn is_costlier_than(&self, steps_per_cell: u64) -> bool {
-        self.heads_past(steps_per_cell * self.cells, BURST) || self.heads_past(self.limit() / 2, HEAD_START)
+        self.heads_past(steps_per_cell * self.cells, BURST)
+            || self.heads_past(self.limit() / 4 * 3, HEAD_START)
     }
 
     fn limit(&self) -> u64 {

@@ -13,7 +13,7 @@ use super::index::Index;
 use super::link::Link;
 use super::nearest::Clusters;
 use super::search::Searcher;
-use super::shortcuts::PATIENCE_FOR_MERGES;
+use super::shortcuts::would_help_merges;
 use super::vectors::{Method, ROUNDING, Row, TIE, Vectors};
 use crate::error::Result;
 use crate::fraction::Fraction;
@@ -70,7 +70,7 @@ pub(super) fn links(
         let scans = if is_costly { SCANS_PER_REBUILD_OF_SHORTCUTS } else { SCANS_PER_REBUILD };
         let max_postings = if can_summarise { scans * (index.len() + rows.len()) } else { usize::MAX };
         while searcher.postings <= max_postings {
-            is_costly = is_costly || budget.is_costlier_than(PATIENCE_FOR_MERGES);
+            is_costly = is_costly || would_help_merges(&index, budget);
             if is_costly {
                 index.add_shortcuts();
             }

@@ -43,6 +43,8 @@ pub(super) struct Index<'a> {
     postings: Lists<Posting>,
     runs: Vec<AtomicU32>,
     shortcuts: OnceLock<Shortcuts>,
+    /// Whether most postings would be in trees, once that has been asked.
+    pub is_crowded: OnceLock<bool>,
 }
 
 impl<'a> Index<'a> {
@@ -58,7 +60,7 @@ impl<'a> Index<'a> {
         let lists = postings.iter_mut().filter(|list| list.len() > 1).collect();
         for_each(lists, |list| list.sort_by_key(|posting| Reverse(posting.tail.to_bits())));
         let runs = postings.items().iter().map(|_| AtomicU32::new(0)).collect();
-        Self { vectors, floor, postings, runs, shortcuts: OnceLock::new() }
+        Self { vectors, floor, postings, runs, shortcuts: OnceLock::new(), is_crowded: OnceLock::new() }
     }
 
     pub fn len(&self) -> usize {

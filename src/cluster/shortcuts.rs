@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU32;
 
 use rayon::prelude::*;
 
+use super::budget::Budget;
 use super::index::{Index, List, Posting};
 use super::kdtree::{Axes, KdTree};
 use super::sieve::Sieve;
@@ -15,10 +16,22 @@ use super::vectors::Row;
 pub(super) const PATIENCE_FOR_LINKS: u64 = 200;
 /// A search for the closest row takes more steps anyway. And shortcuts meet tied rows in another order, so
 /// with this patience ordinary data keeps its tree.
-pub(super) const PATIENCE_FOR_MERGES: u64 = 4000;
+const PATIENCE_FOR_MERGES: u64 = 20_000;
+/// The same where most postings would be in trees, which are sure to help.
+const PATIENCE_FOR_CROWDS: u64 = 2000;
 
 const MIN_SETS_FOR_TREE: usize = if cfg!(test) { 4 } else { 256 };
 const MIN_SHARE_OF_AXES: f64 = 0.9;
+
+pub(super) fn would_help_merges(index: &Index, budget: &Budget) -> bool {
+    let is_crowded = || {
+        let in_trees =
+            (0..index.vectors.width as u32).filter(|&column| ListTree::plan(index, column).is_some());
+        2 * in_trees.map(|column| index.list(column).postings.len()).sum::<usize>() > index.len()
+    };
+    budget.is_costlier_than(PATIENCE_FOR_MERGES)
+        || budget.is_costlier_than(PATIENCE_FOR_CROWDS) && *index.is_crowded.get_or_init(is_crowded)
+}
 
 pub(super) struct Shortcuts {
     /// Sorted by column.
@@ -73,16 +86,19 @@ pub(super) struct ListTree {
 }
 
 impl ListTree {
-    fn new(index: &Index, column: u32) -> Option<Self> {
+    /// Where the list's sets of twins begin, and their axes, if a tree would suit it.
+    fn plan(index: &Index, column: u32) -> Option<(Vec<usize>, Axes)> {
         let list = index.list(column).postings;
         sets(list).nth(MIN_SETS_FOR_TREE)?;
         let sets: Vec<usize> = sets(list).collect();
-        let vector = |set: usize| {
-            let entries = index.vectors.rows[list[sets[set]].row].iter().rev();
-            entries.take_while(|entry| entry.column >= column).map(|entry| (entry.column, entry.unit.into()))
-        };
-        let axes = Some(Axes::new(sets.len(), vector)).filter(|axes| axes.share >= MIN_SHARE_OF_AXES)?;
-        let (tree, order) = KdTree::new(axes, sets.len(), vector);
+        let axes = Axes::new(sets.len(), |set| entries_from(index, column, list[sets[set]].row));
+        (axes.share >= MIN_SHARE_OF_AXES).then_some((sets, axes))
+    }
+
+    fn new(index: &Index, column: u32) -> Option<Self> {
+        let (list, (sets, axes)) = (index.list(column).postings, Self::plan(index, column)?);
+        let (tree, order) =
+            KdTree::new(axes, sets.len(), |set| entries_from(index, column, list[sets[set]].row));
         let (mut starts, mut postings) = (vec![0], Vec::with_capacity(list.len()));
         for at in order.into_iter().map(|set| sets[set as usize]) {
             postings.extend(&list[at..=at + list[at].twins as usize]);
@@ -94,6 +110,11 @@ impl ListTree {
     pub fn list(&self) -> List<'_> {
         List { postings: &self.postings, runs: &self.runs }
     }
+}
+
+fn entries_from(index: &Index, column: u32, row: Row) -> impl Iterator<Item = (u32, f64)> {
+    let entries = index.vectors.rows[row].iter().rev().take_while(move |entry| entry.column >= column);
+    entries.map(|entry| (entry.column, entry.unit.into()))
 }
 
 /// Where each set of twins begins.
