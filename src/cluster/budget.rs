@@ -54,7 +54,7 @@ impl<'a> Budget<'a> {
         self.spent_in_all
     }
 
-    /// Each stage has the whole limit. They are few and the first is usually the costliest, so a refusal comes early.
+    /// Each stage has the whole limit. The first is usually the costliest, so a refusal comes early.
     pub fn stage(&mut self, name: &'static str, total: usize) {
         (self.spent, self.done, self.total) = (0, 0, total);
         self.observer.stage(name, total);
@@ -75,7 +75,8 @@ impl<'a> Budget<'a> {
             return Ok(());
         }
         Err(Error::new(
-            "too many symbols share contexts, in different proportions, for an exact answer within the limit of work",
+            "too many symbols share contexts, in different proportions, for an exact answer within \
+             the limit of work",
         )
         .with_advice(
             "leave out rare symbols with seq-matrix -m, raise the threshold, or make classes with -k alone",

@@ -119,7 +119,7 @@ impl KdTree {
         self.axes.columns.len() + 2
     }
 
-    /// The corners of the box bound a cosine well if it is small, and the distance to the box if it is near 1.
+    /// A corner of the box bounds a small cosine well, and the distance to the box one near 1.
     #[inline]
     fn bound(&self, query: &Point, node: usize, extreme: Extreme) -> f64 {
         const ROUNDING: f64 = 1e-12;

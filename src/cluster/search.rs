@@ -193,7 +193,7 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    /// Goes down a part of the list of one column of the query, after which the query has the entries `later`.
+    /// Goes down part of the list of one column, after which the query has the entries `later`.
     #[inline]
     fn scan(
         &mut self,
