@@ -13,7 +13,7 @@ use super::sieve::Sieve;
 use super::vectors::Row;
 
 /// The steps for each cell from which shortcuts pay for their making.
-pub(super) const PATIENCE_FOR_LINKS: u64 = 200;
+pub(super) const PATIENCE_FOR_LINKS: u64 = 1000;
 /// A search for the closest row takes more steps anyway. And shortcuts meet tied rows in another order, so
 /// with this patience ordinary data keeps its tree.
 const PATIENCE_FOR_MERGES: u64 = 20_000;
