@@ -66,10 +66,6 @@ impl<T> Lists<T> {
         &self.items
     }
 
-    pub fn into_items(self) -> Vec<T> {
-        self.items
-    }
-
     pub fn items_mut(&mut self) -> &mut [T] {
         &mut self.items
     }

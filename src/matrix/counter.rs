@@ -7,12 +7,11 @@ use std::hash::BuildHasher;
 use std::hint::black_box;
 
 use foldhash::fast::RandomState;
-use hashbrown::HashMap;
-use rayon::prelude::*;
 
 use super::Matrix;
 use super::named::NamedCells;
-use super::packed::{self, PackedCell};
+use super::packed::{Excess, PackedCell};
+use super::sum::{sum_in_place, sum_parts};
 use crate::cache::warm;
 use crate::error::{Result, add_counts, count_overflow};
 use crate::symbol::{Alphabet, EDGE, SymbolId};
@@ -33,8 +32,7 @@ pub struct Counter {
     hasher: RandomState,
     evicted: Vec<PackedCell>,
     next_sum: usize,
-    /// The parts of counts that were too large to pack, by the cell without its count.
-    excess: HashMap<PackedCell, u64>,
+    excess: Excess,
     /// While this fits, so does every sum of counts.
     total: u64,
 }
@@ -50,7 +48,7 @@ impl Default for Counter {
             hasher: RandomState::default(),
             evicted: Vec::new(),
             next_sum: FIRST_SUM,
-            excess: HashMap::new(),
+            excess: Excess::default(),
             total: 0,
         }
     }
@@ -71,7 +69,7 @@ impl Counter {
         ids.push(EDGE);
         let added = copies.checked_mul(ids.len() as u64 - 2).ok_or_else(count_overflow)?;
         self.total = add_counts(self.total, added)?;
-        batch.extend(ids.windows(3).map(|ids| pack([ids[1], ids[0], ids[2]], copies, excess)));
+        batch.extend(ids.windows(3).map(|ids| excess.pack([ids[1], ids[0], ids[2]], copies)));
         if batch.len() >= BATCH {
             self.count_batch();
         }
@@ -97,7 +95,7 @@ impl Counter {
     fn add_named(&mut self) {
         // The cells of a sorted matrix do not recur, so the table would only shuffle them.
         let cells = if self.named.is_unsorted { &mut self.batch } else { &mut self.evicted };
-        self.named.drain(&mut self.alphabet, |ids, count| cells.push(pack(ids, count, &mut self.excess)));
+        self.named.drain(&mut self.alphabet, |ids, count| cells.push(self.excess.pack(ids, count)));
         self.count_batch();
     }
 
@@ -112,28 +110,14 @@ impl Counter {
         counters.iter_mut().for_each(Self::add_named);
         let alphabets = counters.iter_mut().map(|counter| std::mem::take(&mut counter.alphabet)).collect();
         let (alphabet, numbers) = Alphabet::union(alphabets);
-        let mut excess = HashMap::<_, u64>::new();
-        for (counter, numbers) in counters.iter().zip(&numbers) {
-            for (cell, count) in &counter.excess {
-                *excess.entry(cell.renumbered(numbers)).or_default() += count;
-            }
+        let (mut parts, mut excess) = (Vec::new(), Excess::default());
+        for (mut counter, numbers) in counters.into_iter().zip(&numbers) {
+            counter.excess.iter().for_each(|(cell, count)| excess.add(cell.renumbered(numbers), count));
+            counter.evicted.extend(counter.slots.into_iter().filter(|cell| cell.count() > 0));
+            parts.push((counter.evicted, &numbers[..]));
         }
-        let is_large = counters.iter().any(|counter| counter.evicted.len() > packed::FOR_THREADS);
-        let renumber = |(counter, numbers): (Self, &Vec<SymbolId>)| counter.into_cells(numbers);
-        let parts: Vec<_> = if is_large {
-            counters.into_par_iter().zip(&numbers).map(renumber).collect()
-        } else {
-            counters.into_iter().zip(&numbers).map(renumber).collect()
-        };
-        let cells = packed::unpacked_sums(&packed::sorted(parts, alphabet.len()), &excess);
+        let cells = sum_parts(parts, alphabet.len(), excess);
         Ok((Matrix { alphabet, cells }, numbers))
-    }
-
-    fn into_cells(self, numbers: &[SymbolId]) -> Vec<PackedCell> {
-        let mut cells = self.evicted;
-        cells.extend(self.slots.into_iter().filter(|cell| cell.count() > 0));
-        cells.iter_mut().for_each(|cell| *cell = cell.renumbered(numbers));
-        cells
     }
 
     #[inline(never)]
@@ -160,21 +144,9 @@ impl Counter {
             self.slots.resize(self.slots.len() * 2, PackedCell::default());
         }
         if self.evicted.len() + 2 * BATCH > self.next_sum {
-            self.evicted = packed::sorted(vec![std::mem::take(&mut self.evicted)], self.alphabet.len());
-            packed::sum_neighbours(&mut self.evicted);
+            sum_in_place(&mut self.evicted, self.alphabet.len(), &mut self.excess);
             self.next_sum = self.next_sum.max(2 * self.evicted.len());
             self.evicted.reserve_exact(self.next_sum - self.evicted.len());
         }
     }
-}
-
-#[inline(always)]
-fn pack(ids: [SymbolId; 3], count: u64, excess: &mut HashMap<PackedCell, u64>) -> PackedCell {
-    #[cold]
-    fn pack_large(cell: PackedCell, count: u64, excess: &mut HashMap<PackedCell, u64>) -> PackedCell {
-        *excess.entry(cell).or_default() += count - 1;
-        cell.plus(1)
-    }
-    let cell = PackedCell::new(ids);
-    u32::try_from(count).map_or_else(|_| pack_large(cell, count, excess), |count| cell.plus(count))
 }

@@ -3,6 +3,7 @@
 mod counter;
 mod named;
 mod packed;
+mod sum;
 
 pub use counter::Counter;
 

@@ -1,14 +1,9 @@
 //! Cells as single numbers, which sort in the order of a matrix.
 
 use hashbrown::HashMap;
-use rayon::prelude::*;
 
 use super::Cell;
-use crate::lists::Lists;
 use crate::symbol::{EDGE, SymbolId};
-
-/// For fewer cells, threads cost more than they save.
-pub const FOR_THREADS: usize = 1 << 16;
 
 /// The symbol, its left and right neighbour, and a count, in 32 bits each. Adding one to the neighbours
 /// brings the edge to the front.
@@ -24,7 +19,7 @@ impl PackedCell {
     }
 
     #[inline(always)]
-    fn ids(self) -> [SymbolId; 3] {
+    pub fn ids(self) -> [SymbolId; 3] {
         let [symbol, left, right] = [96, 64, 32].map(|shift| (self.0 >> shift) as u32);
         [symbol, left.wrapping_sub(1), right.wrapping_sub(1)]
     }
@@ -57,34 +52,37 @@ impl PackedCell {
     }
 }
 
-/// All cells in order. They are first dealt into rows, which are short enough to be sorted within the cache.
-pub fn sorted(parts: Vec<Vec<PackedCell>>, symbols: usize) -> Vec<PackedCell> {
-    let mut rows = Lists::grouped(symbols, parts.iter().flatten().map(|&cell| (cell.ids()[0], cell)));
-    drop(parts);
-    if rows.items().len() < FOR_THREADS {
-        rows.iter_mut().for_each(<[_]>::sort_unstable);
-    } else {
-        rows.iter_mut()
-            .filter(|row| row.len() > 1)
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .for_each(<[_]>::sort_unstable);
+/// The parts of counts that are too large to pack, by the cell without its count.
+#[derive(Default)]
+pub struct Excess(HashMap<PackedCell, u64>);
+
+impl Excess {
+    #[inline(always)]
+    pub fn pack(&mut self, ids: [SymbolId; 3], count: u64) -> PackedCell {
+        let cell = PackedCell::new(ids);
+        u32::try_from(count).map(|count| cell.plus(count)).unwrap_or_else(|_| {
+            self.add(cell, count - 1);
+            cell.plus(1)
+        })
     }
-    rows.into_items()
-}
 
-pub fn sum_neighbours(cells: &mut Vec<PackedCell>) {
-    cells.dedup_by(|next, kept| kept.can_add(*next).then(|| *kept = kept.plus(next.count())).is_some());
-}
+    #[inline(always)]
+    pub fn unpack(&self, cell: PackedCell) -> Cell {
+        let [symbol, left, right] = cell.ids();
+        Cell {
+            symbol,
+            left,
+            right,
+            count: u64::from(cell.count()) + self.0.get(&cell.without_count()).unwrap_or(&0),
+        }
+    }
 
-/// The matrix of sorted cells. `excess` adds to their counts.
-pub fn unpacked_sums(sorted: &[PackedCell], excess: &HashMap<PackedCell, u64>) -> Vec<Cell> {
-    let mut cells = Vec::with_capacity(sorted.len());
-    cells.extend(sorted.chunk_by(|a, b| a.without_count() == b.without_count()).map(|same| {
-        let [symbol, left, right] = same[0].ids();
-        let count: u64 = same.iter().map(|cell| u64::from(cell.count())).sum();
-        Cell { symbol, left, right, count: count + excess.get(&same[0].without_count()).unwrap_or(&0) }
-    }));
-    cells.shrink_to_fit();
-    cells
+    #[cold]
+    pub fn add(&mut self, cell: PackedCell, count: u64) {
+        *self.0.entry(cell.without_count()).or_default() += count;
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (PackedCell, u64)> {
+        self.0.iter().map(|(&cell, &count)| (cell, count))
+    }
 }
