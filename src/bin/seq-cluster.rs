@@ -54,13 +54,11 @@ const WEIGHT: Flag = Flag::value(
 const MEMBERS: Flag = Flag::switch("members", "Write the members, also when given sequences.");
 const TREE: Flag = Flag::switch("tree", "Write the merges instead, in order, with their similarities.");
 const PAIRS: Flag = Flag::switch("pairs", "Write the linked pairs instead, with their similarities.");
-const EXPLAIN: Flag = Flag::switch(
-    "explain",
-    "Write instead why symbols are together: the contexts that a cluster's members share.",
-);
+const EXPLAIN: Flag =
+    Flag::switch("explain", "Show why symbols are together: the contexts that a cluster's members share.");
 const SWEEP: Flag = Flag::switch(
     "sweep",
-    "Write instead how many clusters each threshold gives, and how large the largest is. \
+    "Show how many clusters each threshold gives, and how large the largest is. \
      Goes from 1 down to 0.1, or to --threshold.",
 );
 

@@ -13,7 +13,6 @@ use super::index::Index;
 use super::link::Link;
 use super::nearest::Clusters;
 use super::search::Searcher;
-use super::shortcuts::would_help_merges;
 use super::vectors::{Method, ROUNDING, Row, TIE, Vectors};
 use crate::error::Result;
 use crate::fraction::Fraction;
@@ -70,10 +69,12 @@ pub(super) fn links(
         let scans = if is_costly { SCANS_PER_REBUILD_OF_SHORTCUTS } else { SCANS_PER_REBUILD };
         let max_postings = if can_summarise { scans * (index.len() + rows.len()) } else { usize::MAX };
         while searcher.postings <= max_postings {
-            is_costly = is_costly || would_help_merges(&index, budget);
             if is_costly {
                 index.add_shortcuts();
+            } else {
+                index.adapt_to_merges(budget);
             }
+            is_costly = index.shortcuts().is_some();
             let Some(finished) = chain.step(&mut searcher) else {
                 chain.links.sort_by(Link::most_similar_first);
                 return Ok(chain.links);

@@ -17,6 +17,7 @@ mod members;
 mod nearest;
 mod pairs;
 mod plan;
+mod postings;
 mod search;
 mod shortcuts;
 mod shortlist;

@@ -4,7 +4,6 @@ use super::budget::Budget;
 use super::components::Components;
 use super::index::Index;
 use super::search::{Outside, Searcher};
-use super::shortcuts::PATIENCE_FOR_LINKS;
 use super::vectors::{Row, Vectors};
 use crate::error::Result;
 use crate::fraction::Fraction;
@@ -45,9 +44,7 @@ pub fn for_each_pair(
         }
         let steps = std::mem::take(&mut searcher.steps);
         budget.spend(steps.saturating_sub(FREE_STEPS_PER_PAIR * linked.len() as u64), 1)?;
-        if budget.is_costlier_than(PATIENCE_FOR_LINKS) {
-            index.add_shortcuts();
-        }
+        index.adapt_to_links(&budget);
         linked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         linked.drain(..).try_for_each(|(other, similarity)| visit(row, other, similarity))?;
     }

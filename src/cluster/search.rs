@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::components::Components;
-use super::index::{Index, List, Posting, column_bit, postings_of};
+use super::index::Index;
 use super::kdtree::{Extreme, Visit};
+use super::postings::{List, Posting, column_bit, postings_of};
 use super::shortcuts::{Home, ListTree, Shortcuts};
 use super::sieve::Sums;
 use super::sparse::Coordinate;

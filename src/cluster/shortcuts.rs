@@ -6,31 +6,18 @@ use std::sync::atomic::AtomicU32;
 
 use rayon::prelude::*;
 
-use super::budget::Budget;
-use super::index::{Index, List, Posting};
 use super::kdtree::{Axes, KdTree};
+use super::postings::{List, Posting, Postings};
 use super::sieve::Sieve;
 use super::vectors::Row;
-
-/// The steps for each cell from which shortcuts pay for their making.
-pub(super) const PATIENCE_FOR_LINKS: u64 = 1000;
-/// A search for the closest row takes more steps anyway. And shortcuts meet tied rows in another order, so
-/// with this patience ordinary data keeps its tree.
-const PATIENCE_FOR_MERGES: u64 = 20_000;
-/// The same where most postings would be in trees, which are sure to help.
-const PATIENCE_FOR_CROWDS: u64 = 2000;
 
 const MIN_SETS_FOR_TREE: usize = if cfg!(test) { 4 } else { 256 };
 const MIN_SHARE_OF_AXES: f64 = 0.9;
 
-pub(super) fn would_help_merges(index: &Index, budget: &Budget) -> bool {
-    let is_crowded = || {
-        let in_trees =
-            (0..index.vectors.width as u32).filter(|&column| ListTree::plan(index, column).is_some());
-        2 * in_trees.map(|column| index.list(column).postings.len()).sum::<usize>() > index.len()
-    };
-    budget.is_costlier_than(PATIENCE_FOR_MERGES)
-        || budget.is_costlier_than(PATIENCE_FOR_CROWDS) && *index.is_crowded.get_or_init(is_crowded)
+/// Whether most postings would be in trees.
+pub(super) fn is_crowded(index: &Postings) -> bool {
+    let in_trees = (0..index.vectors.width as u32).filter(|&column| ListTree::plan(index, column).is_some());
+    2 * in_trees.map(|column| index.list(column).postings.len()).sum::<usize>() > index.len()
 }
 
 pub(super) struct Shortcuts {
@@ -51,7 +38,7 @@ pub(super) struct Home {
 }
 
 impl Shortcuts {
-    pub fn new(index: &Index) -> Self {
+    pub fn new(index: &Postings) -> Self {
         let (rows, columns) = (&index.vectors.rows, 0..index.vectors.width as u32);
         let mut homes: Vec<Home> = Vec::new();
         for column in columns.clone() {
@@ -87,7 +74,7 @@ pub(super) struct ListTree {
 
 impl ListTree {
     /// Where the list's sets of twins begin, and their axes, if a tree would suit it.
-    fn plan(index: &Index, column: u32) -> Option<(Vec<usize>, Axes)> {
+    fn plan(index: &Postings, column: u32) -> Option<(Vec<usize>, Axes)> {
         let list = index.list(column).postings;
         sets(list).nth(MIN_SETS_FOR_TREE)?;
         let sets: Vec<usize> = sets(list).collect();
@@ -95,7 +82,7 @@ impl ListTree {
         (axes.share >= MIN_SHARE_OF_AXES).then_some((sets, axes))
     }
 
-    fn new(index: &Index, column: u32) -> Option<Self> {
+    fn new(index: &Postings, column: u32) -> Option<Self> {
         let (list, (sets, axes)) = (index.list(column).postings, Self::plan(index, column)?);
         let (tree, order) =
             KdTree::new(axes, sets.len(), |set| entries_from(index, column, list[sets[set]].row));
@@ -112,7 +99,7 @@ impl ListTree {
     }
 }
 
-fn entries_from(index: &Index, column: u32, row: Row) -> impl Iterator<Item = (u32, f64)> {
+fn entries_from(index: &Postings, column: u32, row: Row) -> impl Iterator<Item = (u32, f64)> {
     let entries = index.vectors.rows[row].iter().rev().take_while(move |entry| entry.column >= column);
     entries.map(|entry| (entry.column, entry.unit.into()))
 }

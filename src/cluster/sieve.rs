@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use super::for_each;
-use super::index::postings_of;
+use super::postings::postings_of;
 use super::sparse::Coordinate;
 use crate::lists::Lists;
 

@@ -7,7 +7,6 @@ use super::components::Components;
 use super::for_each;
 use super::index::Index;
 use super::search::{Goal, STOP};
-use super::shortcuts::PATIENCE_FOR_LINKS;
 use super::vectors::{Row, Vectors};
 use super::waves::Waves;
 use crate::error::Result;
@@ -119,9 +118,7 @@ impl<'a> Join<'a> {
                     waiting.push(row);
                 }
                 budget.spend(steps, cells(wave))?;
-                if budget.is_costlier_than(PATIENCE_FOR_LINKS) {
-                    self.index.add_shortcuts();
-                }
+                self.index.adapt_to_links(budget);
             }
             unsearched = waiting;
         }

@@ -5,7 +5,6 @@ use super::components::Components;
 use super::index::Index;
 use super::link::Link;
 use super::search::{Outside, Searcher};
-use super::shortcuts::would_help_merges;
 use super::vectors::{Row, Vectors};
 use super::waves::Waves;
 use crate::error::Result;
@@ -71,9 +70,7 @@ fn forest(vectors: &Vectors, rows: Vec<Row>, threshold: Fraction, budget: &mut B
             let steps =
                 waves.run(&mut wave, |searcher, exit| exit.search(searcher, vectors, &components, threshold));
             budget.spend(steps, rows_done(&wave) - before)?;
-            if would_help_merges(&index, budget) {
-                index.add_shortcuts();
-            }
+            index.adapt_to_merges(budget);
             for exit in wave.extract_if(.., |exit| exit.done == exit.rows.len()) {
                 if let Some(link) = exit.best {
                     found.push(link);

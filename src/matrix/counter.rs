@@ -21,7 +21,7 @@ const MIN_SLOTS: usize = 1 << 8;
 const SLOTS_IN_CACHE: usize = 1 << 14;
 const MAX_SLOTS: usize = 1 << 19;
 /// Evicted cells are summed when there are this many, or twice as many as the last sum left.
-const FIRST_SUM: usize = 4 << 20;
+const FIRST_SUM: usize = 3 << 20;
 
 pub struct Counter {
     alphabet: Alphabet,

@@ -222,3 +222,8 @@ fn deep_nesting_overflows_no_stack() {
     assert_eq!(ok("seq-map", &line), line);
     refused("seq-map", nested, &["nested"]);
 }
+
+#[test]
+fn rules_as_text_are_told_from_records() {
+    refused("seq-infer --to text | seq-report", "a\tb\na\tb\n", &["rules as text", "seq-match -f"]);
+}

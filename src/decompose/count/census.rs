@@ -1,6 +1,7 @@
 //! What one thread keeps of the sequences that it reads.
 
 use super::Counter;
+use super::sequence::Sequence;
 use super::table::Table;
 use super::tally::Time;
 use crate::error::{Error, Result, add_counts};
@@ -20,16 +21,6 @@ pub struct Census<'a> {
     /// A sum that did not fit. It is told at the end, since the record where it shows depends on the threads.
     pub(super) overflow: Option<Error>,
     sequence: Sequence,
-}
-
-/// The sequence that is being added.
-#[derive(Default)]
-pub(super) struct Sequence {
-    /// Its scope, its length, its symbols, and its [appendix](super::cuts::Cuts::appendix).
-    pub key: Vec<SymbolId>,
-    /// For each symbol, or empty.
-    pub times: Vec<Time>,
-    pub copies: u64,
 }
 
 /// Distinct sequences that have not been cut yet.
@@ -114,21 +105,6 @@ impl<'a> Census<'a> {
                 && self.table.try_add(sequence, cuts, 2 * allowed)?
         };
         if is_counted { Ok(()) } else { self.held.add(sequence) }
-    }
-}
-
-impl Sequence {
-    /// The words of a key that precede the symbols.
-    pub const HEAD: usize = 2;
-
-    #[inline]
-    pub fn scope(&self) -> u32 {
-        self.key[0]
-    }
-
-    #[inline]
-    pub fn length(&self) -> usize {
-        self.key[1] as usize
     }
 }
 

@@ -11,6 +11,7 @@ mod corpus;
 mod cuts;
 mod lift;
 mod occurrences;
+mod sequence;
 mod table;
 mod tally;
 #[cfg(test)]

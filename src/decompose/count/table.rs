@@ -1,7 +1,7 @@
 //! Counting in a hash table, which takes no more memory for a longer input as long as its fragments recur.
 
-use super::census::Sequence;
 use super::cuts::{Cut, Cuts};
+use super::sequence::Sequence;
 use super::tally::{Tally, Time};
 use crate::error::Result;
 use crate::symbol::{Runs, SymbolId};

@@ -16,6 +16,11 @@ pub fn marked_words(previous: &str, line: &str) -> Option<(&'static str, &'stati
             "this looks like Abbadingo, where each line starts with a label and a length",
             "read its symbols with tail -n +2 FILE | cut -d ' ' -f 3- | seq-import --from words",
         ))
+    } else if matches!(words[..], ["#", _, "sequence," | "sequences,", "of", "which", ..]) {
+        Some((
+            "these are rules as text",
+            "only seq-match -f reads those. Give other tools what seq-infer writes without --to text",
+        ))
     } else {
         None
     }
