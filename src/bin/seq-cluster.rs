@@ -93,7 +93,11 @@ fn run(args: &Args) -> Result<()> {
     let matrix = if reader.kind() == Some(Kind::Cell) {
         read_matrix(reader)?
     } else if OUTPUTS.iter().any(|flag| args.has(flag)) {
-        read_first_symbols(reader)?
+        let matrix = read_first_symbols(reader)?;
+        if matrix.rows().count() == 1 && matrix.alphabet().len() > 1 {
+            TOOL.say("only one symbol begins a sequence; to cluster all symbols, put seq-matrix first");
+        }
+        matrix
     } else {
         return label_sequences(reader, format, budget, stdout, |matrix| {
             Ok(plan.members(matrix)?.iter().map(|member| (member.symbol, member.cluster)).collect())

@@ -222,3 +222,9 @@ fn options_that_make_no_sense_are_refused() {
     refused("seq-cluster | seq-cluster", ladder(), &["members"]);
     refused("seq-cluster --contexts sides", cells(&[("x", &[u64::MAX])]), &["scale them down"]);
 }
+
+#[test]
+fn a_single_first_symbol_gets_a_hint() {
+    assert!(ok("seq-cluster --tree 2>&1", "a\tb\na\tc\n").contains("put seq-matrix first"));
+    assert_eq!(ok("seq-cluster --tree 2>&1", "a\tb\nc\td\n"), "");
+}

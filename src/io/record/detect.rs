@@ -194,7 +194,7 @@ fn suspicion(line: &str) -> Option<Error> {
     } else if line.contains([',', ';', '|']) {
         ("CSV", "read it with seq-import, or with seq-import --from wide if each row is a sequence")
     } else if line.contains(char::is_whitespace) {
-        ("words", "read them with seq-import --from words")
+        ("words", "read them with seq-import --from words, or the lines of a log with --pattern")
     } else {
         return None;
     };

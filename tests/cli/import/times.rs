@@ -175,3 +175,9 @@ fn patterns_are_those_of_strptime() {
         refused(&format!("seq-import --time-format '{pattern}'"), "", &["--time-format cannot be"]);
     }
 }
+
+#[test]
+fn syslog_times_may_pad_their_days_and_hours_with_spaces() {
+    let table = "case,activity,time\nk,c,Mar 14 10:00:00\nk,b,Mar 14  9:00:00\nk,a,Mar  4 23:00:00\n";
+    assert_eq!(import("", table), ["k a b c"]);
+}

@@ -37,13 +37,7 @@ pub fn read(text: &[u8], order: Option<Order>) -> Option<ParsedTime> {
             scanner.fraction()?;
             scanner.zone()?;
         }
-        [b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', b' ', d, e @ b'0'..=b'9', b' ', i, j, b':', k, l, b':', m, n] => {
-            let (year, month) = (scanner.no_year(), scanner.name_among(&MONTHS)?);
-            scanner.rest = &[];
-            scanner.add_date(year, month, pair(if d == b' ' { b'0' } else { d }, e)?)?;
-            scanner.add_clock(pair(i, j)?, pair(k, l)?, pair(m, n)?)?;
-        }
-        _ => scanner.on_a_copy(|scanner| scanner.any_spelling(order))?,
+        _ => scanner.on_a_copy(TimeScanner::syslog).or_else(|| scanner.on_a_copy(|scanner| scanner.any_spelling(order)))?,
     }
     scanner.rest.is_empty().then_some(scanner.time)
 }
@@ -67,11 +61,22 @@ struct TimeScanner<'a> {
 }
 
 impl<'a> TimeScanner<'a> {
-    /// Keeps the rare paths from forcing the scanner of the usual ones out of the registers.
+    /// Changes nothing if `scan` fails, and keeps rare paths from forcing this scanner out of the registers.
     #[inline(always)]
     fn on_a_copy(&mut self, scan: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let mut copy = *self;
         scan(&mut copy).map(|()| *self = copy)
+    }
+
+    /// Such as `Mar  4 08:00:00`.
+    #[inline(always)]
+    fn syslog(&mut self) -> Option<()> {
+        let (year, month) = (self.no_year(), self.name_among(&MONTHS)?);
+        let [b' ', d, e, b' ', i, j, b':', k, l, b':', m, n] = *std::mem::take(&mut self.rest) else {
+            return None;
+        };
+        self.add_date(year, month, pair(if d == b' ' { b'0' } else { d }, e)?)?;
+        self.add_clock(pair(i, j)?, pair(k, l)?, pair(m, n)?)
     }
 
     #[inline(never)]
