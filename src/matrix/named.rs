@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::symbol::{Alphabet, EDGE, SymbolId};
+use crate::symbol::{Alphabet, EDGE, SymbolId, same_bytes};
 
 const NO_NAME: usize = usize::MAX;
 
@@ -28,7 +28,10 @@ impl NamedCells {
         for (index, (place, name)) in places.iter_mut().zip(names).enumerate() {
             // In a sorted matrix, a cell mostly repeats the first names of the one before.
             let before = self.names.get(*place).map(|range| &self.text[range.clone()]);
-            if name != before {
+            if !name
+                .zip(before)
+                .map_or(name == before, |(name, before)| same_bytes(name.as_bytes(), before.as_bytes()))
+            {
                 self.is_unsorted |= index == 0 && name < before;
                 *place = name.map_or(NO_NAME, |name| {
                     self.names.push(self.text.len()..self.text.len() + name.len());

@@ -32,7 +32,7 @@ const FEW: usize = 1 << 13;
 
 impl<A: Arena> Default for Interner<A> {
     fn default() -> Self {
-        Self { arena: A::default(), bounds: vec![0], table: vec![VACANT; 4], state: RandomState::default() }
+        Self { arena: A::default(), bounds: vec![0], table: vec![VACANT; 16], state: RandomState::default() }
     }
 }
 
@@ -170,7 +170,8 @@ impl<A: Arena> Interner<A> {
         assert!(self.len() < EDGE as usize, "more than {EDGE} distinct values");
         let (id, size) = (self.len() as u32, self.table.len());
         self.bounds.push(self.arena.append(value));
-        if 2 * self.len() > size {
+        // A probe that meets another value is a mispredicted branch, so a table that fits the cache is kept emptier.
+        if self.len() > size / if size <= FEW { 4 } else { 2 } {
             let old = std::mem::replace(&mut self.table, vec![VACANT; 2 * size]);
             old.into_iter().filter(|entry| entry.id != VACANT.id).for_each(|entry| self.place(entry));
         }

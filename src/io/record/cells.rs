@@ -3,6 +3,7 @@
 use super::encoded::{EncodeBuffer, EncodedSymbols};
 use super::schema::CELL;
 use super::{Format, Kind, Layout, Reader, Value};
+use crate::cache::warm;
 use crate::error::Result;
 use crate::io::stream::parallel::write_batches;
 use crate::io::stream::piece::Pieces;
@@ -37,6 +38,7 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
     let names = [Value::Null].into_iter().chain(matrix.alphabet().iter().map(Value::Text));
     let names = Pieces::new(names, |name, text| drop(name.write(format, text)));
     let encoded = |id: SymbolId| names.get(id.wrapping_add(1) as usize);
+    let template = layout.template();
     layout.to_sink(sink, |output| {
         write_batches(matrix.cells(), threads, output, |_, cells, out| {
             // Looked up in a loop of their own, the names' cache misses overlap.
@@ -44,6 +46,7 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
                 .iter()
                 .map(|cell| [encoded(cell.symbol), encoded(cell.left), encoded(cell.right)])
                 .collect();
+            warm(names.iter().flatten().map(|name| name.padded[0].into()));
             for (cell, [symbol, left, right]) in cells.iter().zip(names) {
                 for (id, name) in [(cell.symbol, symbol), (cell.left, left), (cell.right, right)] {
                     if name.length == 0 && id != EDGE {
@@ -51,7 +54,7 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
                     }
                 }
                 let mut digits = itoa::Buffer::new();
-                layout.write_encoded([symbol, left, right, digits.format(cell.count).into()], &mut out.bytes);
+                template.write([symbol, left, right, digits.format(cell.count).into()], &mut out.bytes);
                 out.end_record()?;
             }
             Ok(())
@@ -62,24 +65,25 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
 /// Writes a cell for each symbol of each sequence.
 pub fn write_contexts(reader: Reader, format: Format, sink: &mut dyn Sink) -> Result<()> {
     let (counted, uncounted) = (Layout::new(format, CELL.fields)?, Layout::new(format, CELL.required)?);
-    let edge = Pieces::try_new([Value::Null], |null, text| null.write(format, text))?;
-    let edge = edge.get(0);
+    let usual = Pieces::try_new([Value::Null, Value::Count(1)], |value, text| value.write(format, text))?;
+    let (edge, one) = (usual.get(0), usual.get(1));
+    let (with_count, without_count) = (counted.template(), uncounted.template());
     counted.to_sink(sink, |output| {
         reader.map_sequences(
             output,
             |_| EncodeBuffer::default(),
             |encode_buffer, sequence, out| {
                 let (symbols, length) =
-                    (EncodedSymbols::new(format, sequence.symbols, encode_buffer)?, sequence.symbols.len());
+                    (EncodedSymbols::new(format, &sequence.symbols, encode_buffer)?, sequence.symbols.len());
                 let at = |index: usize| if index < length { symbols.run(index..index + 1) } else { edge };
                 let mut digits = itoa::Buffer::new();
-                let count = digits.format(sequence.copies()).into();
+                let count = sequence.count.map_or(one, |count| digits.format(count).into());
                 let (mut left, mut symbol) = (edge, at(0));
                 for right in (1..=length).map(at) {
                     if sequence.count.is_some() || format != Format::Jsonl {
-                        counted.write_encoded([symbol, left, right, count], &mut out.bytes);
+                        with_count.write([symbol, left, right, count], &mut out.bytes);
                     } else {
-                        uncounted.write_encoded([symbol, left, right], &mut out.bytes);
+                        without_count.write([symbol, left, right], &mut out.bytes);
                     }
                     out.end_record()?;
                     (left, symbol) = (symbol, right);

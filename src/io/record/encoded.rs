@@ -25,19 +25,20 @@ pub struct EncodedSymbols<'a> {
 
 impl<'a> EncodedSymbols<'a> {
     #[inline(always)]
-    pub fn new(format: Format, symbols: Symbols<'a>, buffer: &'a mut EncodeBuffer) -> Result<Self> {
+    pub fn new(format: Format, symbols: &Symbols<'a>, buffer: &'a mut EncodeBuffer) -> Result<Self> {
         if symbols.verbatim == Some(format) {
             let quote = usize::from(format == Format::Jsonl);
             return Ok(Self { bytes: symbols.padded, spans: symbols.spans, quote });
         }
-        Self::encode(format, symbols, buffer)
+        Self::encode(format, symbols, buffer)?;
+        Ok(Self { bytes: &buffer.text, spans: &buffer.spans, quote: 0 })
     }
 
     fn encode(
         format: Format,
-        symbols: Symbols,
-        EncodeBuffer { text, spans }: &'a mut EncodeBuffer,
-    ) -> Result<Self> {
+        symbols: &Symbols,
+        EncodeBuffer { text, spans }: &mut EncodeBuffer,
+    ) -> Result<()> {
         text.clear();
         spans.clear();
         for span in symbols.spans {
@@ -59,7 +60,7 @@ impl<'a> EncodedSymbols<'a> {
         }
         assert!(text.len() <= u32::MAX as usize, "a sequence of more than 4 GiB");
         text.extend_from_slice(&[0; SHORT_COPY]);
-        Ok(Self { bytes: text, spans, quote: 0 })
+        Ok(())
     }
 
     /// A run of at least one symbol, with the separators between them.

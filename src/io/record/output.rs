@@ -6,13 +6,13 @@ use super::value::write_string;
 use super::{Format, Value};
 use crate::error::Result;
 use crate::io::stream::lines::BYTE_ORDER_MARK;
-use crate::io::stream::piece::{Piece, Pieces};
+use crate::io::stream::piece::{Piece, Pieces, SHORT_COPY};
 use crate::io::stream::sink::{FileSink, Outlet, Sink};
 
 /// The fields of a kind of record, in one format.
 pub struct Layout {
     format: Format,
-    /// The separator, and in JSON the key, before each value.
+    /// The separator, and in JSON the key, before each value. Last, the end of the record.
     leads: Pieces,
     header: Vec<u8>,
 }
@@ -20,17 +20,22 @@ pub struct Layout {
 impl Layout {
     pub fn new(format: Format, names: &[&str]) -> Result<Self> {
         let mut header = Vec::new();
-        let leads = Pieces::try_new(names.iter().enumerate(), |(index, &name), lead| {
-            if format == Format::Jsonl {
-                lead.push(if index == 0 { b'{' } else { b',' });
-                write_string(name, lead);
-                lead.push(b':');
-                return Ok(());
-            }
-            lead.extend((index > 0).then_some(b'\t'));
-            header.extend(if index > 0 { Some(b'\t') } else { (format == Format::Tsv).then_some(b'#') });
-            Value::Text(name).write(format, &mut header)
-        })?;
+        let leads =
+            Pieces::try_new(names.iter().map(Some).chain([None]).enumerate(), |(index, name), lead| {
+                let Some(&name) = name else {
+                    lead.extend_from_slice(if format == Format::Jsonl { b"}\n" } else { b"\n" });
+                    return Ok(());
+                };
+                if format == Format::Jsonl {
+                    lead.push(if index == 0 { b'{' } else { b',' });
+                    write_string(name, lead);
+                    lead.push(b':');
+                    return Ok(());
+                }
+                lead.extend((index > 0).then_some(b'\t'));
+                header.extend(if index > 0 { Some(b'\t') } else { (format == Format::Tsv).then_some(b'#') });
+                Value::Text(name).write(format, &mut header)
+            })?;
         header.extend((format != Format::Jsonl).then_some(b'\n'));
         Ok(Self { format, leads, header })
     }
@@ -47,26 +52,13 @@ impl Layout {
             self.leads.get(index).append_to(out);
             value.write(self.format, out)?;
         }
-        self.end(out);
+        self.leads.get(values.len()).append_to(out);
         Ok(())
     }
 
-    /// Like [`Layout::write`], for values that are encoded already.
-    #[inline(always)]
-    pub(super) fn write_encoded<const FIELDS: usize>(&self, values: [Piece; FIELDS], out: &mut Vec<u8>) {
-        for (index, value) in values.into_iter().enumerate() {
-            self.leads.get(index).append_to(out);
-            value.append_to(out);
-        }
-        self.end(out);
-    }
-
-    #[inline(always)]
-    fn end(&self, out: &mut Vec<u8>) {
-        match self.format {
-            Format::Jsonl => out.extend_from_slice(b"}\n"),
-            _ => out.push(b'\n'),
-        }
+    /// For records with this many fields whose values are encoded already.
+    pub(super) fn template<const FIELDS: usize>(&self) -> Template<'_, FIELDS> {
+        Template { leads: std::array::from_fn(|index| self.leads.get(index)), end: self.leads.get(FIELDS) }
     }
 
     pub fn to_stdout<T>(&self, write: impl FnOnce(&mut Output) -> Result<T>) -> Result<T> {
@@ -80,6 +72,33 @@ impl Layout {
         let result = write(&mut output);
         let finished = output.align(&[], true);
         result.and_then(|value| finished.map(|()| value))
+    }
+}
+
+pub(super) struct Template<'a, const FIELDS: usize> {
+    leads: [Piece<'a>; FIELDS],
+    end: Piece<'a>,
+}
+
+impl<const FIELDS: usize> Template<'_, FIELDS> {
+    /// Makes room once, so that no piece has to ask for it.
+    #[inline(always)]
+    pub fn write(&self, values: [Piece; FIELDS], out: &mut Vec<u8>) {
+        const USUAL: usize = 128;
+        let length =
+            self.leads.iter().chain(&values).map(|piece| piece.length).sum::<usize>() + self.end.length;
+        let start = out.len();
+        if length + SHORT_COPY <= USUAL {
+            out.extend_from_slice(&[0; USUAL]);
+        } else {
+            out.resize(start + length + SHORT_COPY, 0);
+        }
+        let mut room = &mut out[start..];
+        for (lead, value) in self.leads.iter().zip(&values) {
+            room = value.write_to(lead.write_to(room));
+        }
+        self.end.write_to(room);
+        out.truncate(start + length);
     }
 }
 

@@ -94,7 +94,7 @@ impl SequenceWriter {
         scratch.around.extend_from_slice(&[0; SHORT_COPY]);
         let head = Piece { padded: &scratch.around, length: head_length };
         let tail = Piece { padded: &scratch.around[head_length..], length: tail_length };
-        let symbols = EncodedSymbols::new(format, sequence.symbols, &mut scratch.encode_buffer)?;
+        let symbols = EncodedSymbols::new(format, &sequence.symbols, &mut scratch.encode_buffer)?;
         Ok(Frame { writer: self, id_end, head, tail, symbols })
     }
 

@@ -24,6 +24,16 @@ impl Piece<'_> {
             _ => out.extend_from_slice(&self.padded[..self.length]),
         }
     }
+
+    /// Returns the room that is left. There must be [`SHORT_COPY`] bytes to spare.
+    #[inline(always)]
+    pub fn write_to(self, room: &mut [u8]) -> &mut [u8] {
+        match self.padded.first_chunk::<SHORT_COPY>() {
+            Some(start) if self.length <= SHORT_COPY => room[..SHORT_COPY].copy_from_slice(start),
+            _ => room[..self.length].copy_from_slice(&self.padded[..self.length]),
+        }
+        &mut room[self.length..]
+    }
 }
 
 /// Pieces that are encoded once and written often.

@@ -22,7 +22,7 @@ pub struct InStep<'a> {
 }
 
 impl<'a> Cutter<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn new(
         writer: &'a SequenceWriter,
         sequence: Sequence<'a>,
@@ -38,7 +38,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// Writes the fragment that has these runs of the symbols.
-    #[inline(always)]
+    #[inline]
     pub fn write(&mut self, runs: &[Range<usize>], added: &[Value], out: &mut Outlet) -> Result<()> {
         match self {
             Self::Plain(frame) => frame.write(runs, added, out),

@@ -5,6 +5,8 @@ mod cutter;
 mod forest;
 mod scopes;
 
+use std::ops::Range;
+
 pub use counted::write_counted;
 pub use forest::write_forest;
 
@@ -30,23 +32,41 @@ pub fn write_fragments(
     writer.layout().to_sink(sink, |output| {
         let start = |_| (SymbolBuffer::default(), Scratch::default());
         reader.map_sequences(output, start, |(buffer, scratch), sequence, out| {
+            if !edges && Each::of(sequence).is_none() {
+                // The usual case, without the copies that the general one makes of the sequence.
+                let frame = writer.frame(sequence, scratch)?;
+                return cut(decomposer, &sequence.symbols, annotate, |runs, added| {
+                    frame.write(runs, added, out)
+                });
+            }
             let symbols = wrapped(edges, sequence.symbols, buffer)?;
             let mut cutter =
                 Cutter::new(&writer, Sequence { symbols, ..*sequence }, each_of(edges, sequence), scratch)?;
-            decomposer.cut(
-                symbols.len(),
-                |a, b| symbols.get(a) == symbols.get(b),
-                |fragment| {
-                    if !annotate {
-                        return cutter.write(fragment.runs, &[], out);
-                    }
-                    let start = Value::Count(fragment.runs[0].start as u64 + 1);
-                    cutter.write(fragment.runs, &[Value::Text(fragment.kind.name()), start], out)
-                },
-            )
+            cut(decomposer, &symbols, annotate, |runs, added| cutter.write(runs, added, out))
         })
     })?;
     Ok(())
+}
+
+/// Gives `write` the runs of each fragment, and the values that are added to it.
+#[inline(always)]
+fn cut(
+    decomposer: &Decomposer,
+    symbols: &Symbols,
+    annotate: bool,
+    mut write: impl FnMut(&[Range<usize>], &[Value]) -> Result<()>,
+) -> Result<()> {
+    decomposer.cut(
+        symbols.len(),
+        |a, b| symbols.get(a) == symbols.get(b),
+        |fragment| {
+            if !annotate {
+                return write(fragment.runs, &[]);
+            }
+            let start = Value::Count(fragment.runs[0].start as u64 + 1);
+            write(fragment.runs, &[Value::Text(fragment.kind.name()), start])
+        },
+    )
 }
 
 /// The values that go with the [`wrapped`] symbols.
@@ -56,7 +76,7 @@ fn each_of<'a>(edges: bool, sequence: &Sequence<'a>) -> Option<Each<'a>> {
 }
 
 /// The symbols between the marks for the edges, if those are wanted.
-#[inline(always)]
+#[inline]
 fn wrapped<'a>(edges: bool, symbols: Symbols<'a>, buffer: &'a mut SymbolBuffer) -> Result<Symbols<'a>> {
     if !edges {
         return Ok(symbols);
