@@ -47,11 +47,16 @@ impl Matrix {
     }
 
     pub fn retain_rows(&mut self, keep: impl Fn(&[Cell]) -> bool) {
-        let mut kept = vec![false; self.alphabet.len()];
-        for row in self.rows() {
-            kept[row[0].symbol as usize] = keep(row);
+        let (mut start, mut kept) = (0, 0);
+        while let Some(row) = self.cells[start..].chunk_by(|a, b| a.symbol == b.symbol).next() {
+            let end = start + row.len();
+            if keep(row) {
+                self.cells.copy_within(start..end, kept);
+                kept += end - start;
+            }
+            start = end;
         }
-        self.cells.retain(|cell| kept[cell.symbol as usize]);
+        self.cells.truncate(kept);
         self.cells.shrink_to_fit();
     }
 }

@@ -24,7 +24,8 @@ use crate::io::stream::parallel::write_in_order;
 use crate::io::stream::sink::{Discard, Outlet, Sink};
 use crate::symbol::{Alphabet, SymbolId, grown_to};
 
-const CASES_AT_ONCE: usize = 1024;
+/// About this many events are written as one job. Their symbols fit a core's cache.
+const EVENTS_AT_ONCE: usize = 4096;
 /// Below this, threads cost more than they save.
 const EVENTS_FOR_THREADS: usize = 20_000;
 
@@ -112,7 +113,10 @@ impl AllEvents {
             cases.extend((0u32..).zip(&grouped.firsts).map(|(case, &first)| (first, part, case)));
         }
         cases.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let jobs = Jobs::all(cases.chunks(CASES_AT_ONCE), threads);
+        let jobs = Jobs::all(
+            cases.chunks((EVENTS_AT_ONCE * cases.len() / self.symbols.len().max(1)).max(1)),
+            threads,
+        );
         let write = |emitter: &mut Emitter, cases: &[(u32, u32, u32)], out: &mut Outlet| {
             self.write_cases(cases.iter().map(|&(_, part, case)| (&parts[part as usize], case)), emitter, out)
         };
@@ -128,10 +132,12 @@ impl AllEvents {
         let found: Vec<_> = cases.clone().map(|(part, case)| (part.id(case), part.places(case))).collect();
         warm(found.iter().map(|(_, places)| places[0] as usize));
         let mut symbols = Vec::new();
-        for ((part, case), (id, places)) in cases.zip(found) {
-            symbols.clear();
+        for (_, places) in &found {
             symbols.extend(places.iter().map(|&place| self.symbols[place as usize]));
-            self.alphabet.warm(&symbols);
+        }
+        self.alphabet.warm(&symbols);
+        let mut symbols = symbols.iter();
+        for ((part, case), (id, places)) in cases.zip(found) {
             let value = |kept: &Kept, event: usize| {
                 let stored = || self.stored[places[event] as usize * self.is_line.len() + kept.slot];
                 match kept.builtin {
@@ -141,7 +147,7 @@ impl AllEvents {
                     _ => Value::Json(self.values.get(stored())),
                 }
             };
-            let names = symbols.iter().map(|&symbol| self.alphabet.get(symbol));
+            let names = symbols.by_ref().take(places.len()).map(|&symbol| self.alphabet.get(symbol));
             emitter
                 .write_case(Some(Value::Text(id)), names, &[], value, out)
                 .map_err(|error| in_case(error, id))?;
