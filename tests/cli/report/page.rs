@@ -96,7 +96,7 @@ fn tsv_gives_the_same_page() {
         "seq-decompose --count",
         "seq-split --summary",
         "seq-matrix",
-        "seq-cluster --members",
+        "seq-decompose | seq-cluster --members",
         "seq-matrix | seq-cluster --tree -t 0.1",
         "seq-matrix | seq-cluster --pairs -t 0.1",
         "seq-matrix | seq-cluster --sweep",
