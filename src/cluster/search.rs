@@ -10,6 +10,7 @@ use super::shortcuts::{Home, ListTree, Shortcuts};
 use super::sieve::Sums;
 use super::sparse::Coordinate;
 use super::vectors::Row;
+use crate::cache::warm;
 
 /// A floor that nothing reaches.
 pub(super) const STOP: f32 = f32::INFINITY;
@@ -157,11 +158,10 @@ impl<'a> Searcher<'a> {
             let Home { row, twins, .. } = shortcuts.homes[vector as usize];
             goal.wants(row) && (twins > 0 || !goal.is_done_with(self.components.root(row)))
         });
-        // In a loop of their own, the loads of all the rows wait for memory together.
         let last = |&(vector, _): &(u32, f32)| {
-            rows[shortcuts.homes[vector as usize].row].last().map(|entry| entry.column)
+            rows[shortcuts.homes[vector as usize].row].last().map(|entry| entry.column as usize)
         };
-        std::hint::black_box(passed.iter().filter_map(last).max());
+        warm(passed.iter().filter_map(last));
         for (vector, sum) in passed {
             if sum + self.sums.lacking() < floor {
                 continue;

@@ -72,8 +72,8 @@ impl Variants {
 
     fn absorb(&mut self, other: &Self) -> Result<()> {
         self.total = add_counts(self.total, other.total)?;
-        let symbols: Vec<_> = other.alphabet.iter().map(|symbol| self.alphabet.intern(symbol)).collect();
-        let groups: Vec<_> = other.groups.iter().map(|group| self.groups.intern(group)).collect();
+        let symbols = self.alphabet.intern_other(&other.alphabet);
+        let groups = self.groups.intern_other(&other.groups);
         let mut runs = Vec::with_capacity(other.runs.len());
         for (run, &count) in other.runs.iter().zip(&other.counts) {
             self.buffer.clear();
