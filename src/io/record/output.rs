@@ -48,6 +48,7 @@ impl Layout {
     /// Appends a record with one value for each name.
     #[inline]
     pub fn write(&self, values: &[Value], out: &mut Vec<u8>) -> Result<()> {
+        debug_assert_eq!(values.len() + 1, self.leads.count());
         for (index, value) in values.iter().enumerate() {
             self.leads.get(index).append_to(out);
             value.write(self.format, out)?;
