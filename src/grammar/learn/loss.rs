@@ -1,6 +1,6 @@
 //! What the learners minimise: examples rejected, plus near misses accepted, plus a price for reading.
 
-use super::effort::{effort, is_bag, threads};
+use super::effort::{Reading, is_bag};
 use super::evidence::Evidence;
 use super::sample::Sample;
 use crate::Result;
@@ -25,7 +25,7 @@ pub struct Loss {
     pub name: f64,
     /// For each other word.
     pub word: f64,
-    /// For each unit of [`effort`].
+    /// For each unit of [`Reading::effort`].
     pub effort: f64,
     pub rule: f64,
     /// For the near misses that a rule accepts though they add or drop one of its own symbols, even if another rule
@@ -62,9 +62,10 @@ impl Loss {
         Self { max_rejected, word: self.word * factor.sqrt(), effort: self.effort * factor, ..self }
     }
 
-    /// The cost of reading a rule that is no bag, as if other rules named all its symbols.
-    pub fn price(&self, rule: &Expr) -> f64 {
-        self.rule * threads(rule) as f64 + self.word * rule.size() as f64 + self.effort * effort(rule)
+    /// The cost of reading a rule that is no bag, as if other rules named all its distinct `symbols`.
+    pub fn price(&self, rule: &Expr, symbols: usize) -> f64 {
+        let Reading { threads, effort, .. } = Reading::of(rule, symbols);
+        self.rule * threads as f64 + self.word * rule.size() as f64 + self.effort * effort
     }
 
     /// What is taken off that for each symbol that no other rule names.
@@ -84,15 +85,14 @@ impl Loss {
 
     /// The cost of reading any list of rules.
     pub fn price_of_all(&self, rules: &Expr) -> f64 {
+        let distinct = |expr: &Expr| expr.symbols().into_iter().collect::<foldhash::HashSet<_>>().len();
         let price = |rule: &Expr| match rule.unrepeated().0.kind() {
             Kind::Any => WILDCARD,
             _ if is_bag(rule) => self.word * rule.size() as f64,
-            _ => self.price(rule),
+            _ => self.price(rule, distinct(rule)),
         };
-        let mut named = rules.symbols();
-        named.sort_unstable();
-        named.dedup();
-        rules.parts_as(Kind::Interleave).iter().map(price).sum::<f64>() - self.rebate() * named.len() as f64
+        rules.parts_as(Kind::Interleave).iter().map(price).sum::<f64>()
+            - self.rebate() * distinct(rules) as f64
     }
 
     /// The cost of the mistakes of any list of rules, and of the limits that it breaks.

@@ -16,6 +16,7 @@ pub type Columns = [Column; 128];
 pub const MAX_COLUMNS: usize = 30;
 /// The column of symbols that the rule does not see.
 pub const UNSEEN: Column = 30;
+/// Leads back to the start, for the next word.
 const END: Column = 31;
 
 type Marking = u64;
@@ -26,6 +27,12 @@ const MAX_STATES: usize = 1 << 16;
 const UNKNOWN: State = 0;
 const DEAD: State = ROW as State;
 const START: State = 2 * DEAD;
+/// The row of a state from which nothing leads on.
+const DEAD_END: [State; ROW] = {
+    let mut row = [DEAD; ROW];
+    row[END as usize] = START;
+    row
+};
 
 /// From a marking with a bit in `from` and none in `unless`, clears `from` and sets `to`.
 #[derive(Clone, Copy)]
@@ -45,22 +52,64 @@ struct Bits {
     columns: u32,
 }
 
+/// Adds to a hash that is the same on every run and machine.
+pub fn mix(hash: u64, next: u64) -> u64 {
+    let product = u128::from(hash ^ 0x9e37_79b9_7f4a_7c15) * u128::from(next ^ 0xbf58_476d_1ce4_e5b9);
+    product as u64 ^ (product >> 64) as u64
+}
+
+const LANES: usize = 4;
+
+/// Up to 64 words, laid end to end in a few lanes. Each step waits for the last, so a processor takes a step in each
+/// lane in the time of one.
+pub struct Batch {
+    rows: Vec<[Column; LANES]>,
+    /// Where each word ends, in the flattened rows.
+    ends: Vec<u32>,
+}
+
+impl Batch {
+    pub const MAX_WORDS: usize = 64;
+
+    pub fn new<'a>(words: impl Iterator<Item = &'a [Column]>) -> Self {
+        let (mut rows, mut lengths) = (Vec::with_capacity(256), [0; LANES]);
+        let place = |word: &[Column]| {
+            let lane = (0..LANES).min_by_key(|&lane| lengths[lane]).expect("a lane");
+            let (start, end) = (lengths[lane], lengths[lane] + word.len());
+            rows.resize(rows.len().max(end + 1), [END; LANES]);
+            rows[start..].iter_mut().zip(word).for_each(|(row, &column)| row[lane] = column);
+            lengths[lane] = end + 1;
+            (end * LANES + lane) as u32
+        };
+        let ends = words.map(place).collect();
+        Self { rows, ends }
+    }
+}
+
 #[derive(Default)]
 pub struct Machine {
     transitions: Vec<Transition>,
     /// For each column, the index of its last transition, plus 1.
     latest: [u16; 32],
+    /// For each column, the bits after which it may come.
+    preceding: [Marking; 32],
     /// While building: how the expressions at hand can begin.
     firsts: Vec<(Column, Marking)>,
     used_bits: u32,
     is_unfit: bool,
     accepting: Marking,
+    /// The columns that the rule names, and those that it passes over.
+    named: u32,
     ignored: u32,
     steps: Vec<State>,
+    is_accepting: Vec<bool>,
     /// The markings of row `i` lie between `bounds[i]` and `bounds[i + 1]`.
     markings: Vec<Marking>,
     bounds: Vec<usize>,
-    states: HashTable<State>,
+    /// Each state by a hash of its markings. At 64 bits, that tells them apart.
+    states: HashTable<(u64, State)>,
+    /// The states of a batch before each step.
+    trail: Vec<[State; LANES]>,
     /// Grows with the time spent, by about one for each step, and is the same on every run.
     pub work: u64,
 }
@@ -75,64 +124,73 @@ impl Machine {
         self.work += 150 + 12 * u64::from(rule.nodes());
         self.transitions.clear();
         self.firsts.clear();
-        (self.latest, self.used_bits, self.is_unfit) = ([0; 32], 0, false);
+        (self.latest, self.preceding, self.used_bits, self.is_unfit) = ([0; 32], [0; 32], 0, false);
         let (start, bits) = self.add_with_start(rule, columns);
-        self.accepting = bits.last;
+        (self.accepting, self.named) = (bits.last, bits.columns);
         self.ignored = (shared | 1 << UNSEEN) & !bits.columns;
         self.steps.clear();
-        self.steps.extend([[DEAD; ROW], [DEAD; ROW], [UNKNOWN; ROW]].as_flattened());
+        self.steps.extend([DEAD_END; 2].as_flattened());
+        self.is_accepting.clear();
+        self.is_accepting.extend([false; 2]);
         self.markings.clear();
         self.markings.push(start);
         self.bounds.clear();
-        self.bounds.extend([0, 0, 0, 1]);
+        self.bounds.extend([0; 3]);
         self.states.clear();
+        self.add_state(0);
         !self.is_unfit
     }
 
     #[inline]
     pub fn accepts(&mut self, word: impl IntoIterator<Item = Column>) -> bool {
-        let (mut state, mut steps, mut table) = (START as usize, 6, &self.steps[..]);
+        let (mut state, mut steps) = (START, 6);
         for column in word {
-            steps += 1;
-            let mut next = table[column as usize..][state];
-            if next <= DEAD {
-                next = self.step(state as State, column);
-                table = &self.steps;
-                if next == DEAD {
-                    self.work += steps;
-                    return false;
-                }
+            (state, steps) = (self.step(state, column), steps + 1);
+            if state == DEAD {
+                break;
             }
-            state = next as usize;
         }
         self.work += steps;
-        self.step(state as State, END) != DEAD
+        self.is_accepting[state as usize / ROW]
+    }
+
+    /// One bit for each word that it accepts.
+    pub fn accepted(&mut self, batch: &Batch) -> u64 {
+        self.work += 30 + 2 * batch.rows.len() as u64 + batch.ends.len() as u64;
+        let (mut trail, mut states) = (std::mem::take(&mut self.trail), [START; LANES]);
+        trail.resize(trail.len().max(batch.rows.len()), states);
+        let mut table = &self.steps[..];
+        for (row, before) in batch.rows.iter().zip(&mut trail) {
+            *before = states;
+            for (state, &column) in states.iter_mut().zip(row) {
+                let mut next = table[*state as usize + column as usize];
+                if next == UNKNOWN {
+                    next = self.work_out(*state, column);
+                    table = &self.steps;
+                }
+                *state = next;
+            }
+        }
+        self.trail = trail;
+        let last_states = batch.ends.iter().map(|&end| self.trail.as_flattened()[end as usize]);
+        last_states.rfold(0, |bits, state| bits << 1 | u64::from(self.is_accepting[state as usize / ROW]))
     }
 
     #[inline]
     fn step(&mut self, state: State, column: Column) -> State {
-        let cell = state as usize + column as usize;
-        if self.steps[cell] == UNKNOWN {
-            self.steps[cell] = self.work_out(state, column);
+        match self.steps[state as usize + column as usize] {
+            UNKNOWN => self.work_out(state, column),
+            next => next,
         }
-        self.steps[cell]
     }
 
+    /// Fills in a step that is not known yet.
+    #[cold]
     #[inline(never)]
     fn work_out(&mut self, state: State, column: Column) -> State {
         let own = self.bounds[state as usize / ROW]..self.bounds[state as usize / ROW + 1];
-        self.work += 10 + 10 * own.len() as u64;
-        if column == END {
-            return if self.markings[own].iter().any(|marking| marking & !self.accepting == 0) {
-                state
-            } else {
-                DEAD
-            };
-        }
-        if self.ignored & 1 << column != 0 {
-            return state;
-        }
-        let known = self.markings.len();
+        self.work += 20 + 10 * own.len() as u64;
+        let (known, mut hash) = (self.markings.len(), 0u64);
         for index in own {
             let (marking, mut next) = (self.markings[index], self.latest[column as usize]);
             while let Some(&Transition { from, unless, to, previous }) =
@@ -142,38 +200,40 @@ impl Machine {
                     let after = marking & !from | to;
                     if !self.markings[known..].contains(&after) {
                         self.markings.push(after);
+                        hash = hash.wrapping_add(mix(0, after));
                     }
                 }
                 next = previous;
             }
         }
-        self.intern(known)
+        let mut next = self.states.find(hash, |entry| entry.0 == hash).map_or(DEAD, |entry| entry.1);
+        // Past the last state that has a number, all is rejected.
+        if next == DEAD && self.markings.len() > known && self.steps.len() < MAX_STATES * ROW {
+            next = self.add_state(known);
+            self.states.insert_unique(hash, (hash, next), |entry| entry.0);
+        } else {
+            self.markings.truncate(known);
+        }
+        self.steps[state as usize + column as usize] = next;
+        next
     }
 
-    /// The state of the markings from `first` on. Past the last state that has a number, all is rejected.
-    fn intern(&mut self, first: usize) -> State {
-        let Self { markings, bounds, states, steps, .. } = self;
-        if first == markings.len() || steps.len() >= MAX_STATES * ROW {
-            markings.truncate(first);
-            return DEAD;
+    /// Makes a state of the markings from `first` on. Its row has the steps that take no working out.
+    #[inline]
+    fn add_state(&mut self, first: usize) -> State {
+        let (state, markings) = (self.steps.len(), &self.markings[first..]);
+        let (all, is_accepting) = markings.iter().fold((0, false), |(all, is_accepting), marking| {
+            (all | marking, is_accepting | (marking & !self.accepting == 0))
+        });
+        self.is_accepting.push(is_accepting);
+        self.bounds.push(self.markings.len());
+        self.steps.extend(DEAD_END);
+        let row = &mut self.steps[state..][..ROW];
+        for column in columns_in(self.named) {
+            row[column] = if all & self.preceding[column] == 0 { DEAD } else { UNKNOWN };
         }
-        markings[first..].sort_unstable();
-        let hash = |set: &[Marking]| {
-            set.iter().fold(0u64, |hash, marking| {
-                (hash ^ marking).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
-            })
-        };
-        let of = |state: &State| &markings[bounds[*state as usize / ROW]..bounds[*state as usize / ROW + 1]];
-        let new = &markings[first..];
-        if let Some(&state) = states.find(hash(new), |state| of(state) == new) {
-            markings.truncate(first);
-            return state;
-        }
-        let state = steps.len() as State;
-        states.insert_unique(hash(new), state, |state| hash(of(state)));
-        steps.extend([UNKNOWN; ROW]);
-        bounds.push(markings.len());
-        state
+        columns_in(self.ignored).for_each(|column| row[column] = state as State);
+        state as State
     }
 
     fn bit(&mut self) -> Marking {
@@ -185,6 +245,7 @@ impl Machine {
     /// Lets the firsts from `index` on follow once `before` may end.
     fn connect(&mut self, before: Bits, index: usize) {
         for &(column, to) in &self.firsts[index..] {
+            self.preceding[column as usize] |= before.last;
             let previous =
                 std::mem::replace(&mut self.latest[column as usize], self.transitions.len() as u16 + 1);
             self.transitions.push(Transition {
@@ -252,6 +313,14 @@ impl Machine {
         }
         whole
     }
+}
+
+fn columns_in(mut set: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
 }
 
 impl Bits {

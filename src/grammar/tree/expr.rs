@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::symbol::SymbolId;
 
 /// An immutable expression, whose clones share their parts.
@@ -16,6 +18,7 @@ pub struct Expr {
     size: u32,
     nesting: u16,
     is_nullable: bool,
+    fingerprint: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,6 +78,22 @@ impl Kind {
         };
         // Few readers know that `&` binds more tightly than `|`.
         binding(self) < binding(outer) || (self, outer) == (Self::Interleave, Self::Choice)
+    }
+
+    /// That of an expression of this kind, from a hash of its parts.
+    const fn fingerprint(self, parts: u32) -> u32 {
+        let (tag, value) = match self {
+            Self::Empty => (1, 0),
+            Self::Any => (2, 0),
+            Self::Symbol(symbol) => (3, symbol),
+            Self::Reference(definition) => (4, definition),
+            Self::Sequence => (5, parts),
+            Self::Choice => (6, parts),
+            Self::Interleave => (7, parts),
+            Self::Repeat(how) => (8 + how as u64, parts),
+        };
+        let spread = (tag << 32 | value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((spread ^ spread >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
     }
 }
 
@@ -190,6 +209,11 @@ impl Expr {
         self.is_nullable
     }
 
+    /// A hash that is the same on every run, and for any order of the parts of a `|` or an `&`.
+    pub fn fingerprint(&self) -> u32 {
+        self.fingerprint
+    }
+
     /// Whether it is `.*`.
     pub fn is_anything(&self) -> bool {
         self.kind == Kind::Repeat(Repetition::ZeroOrMore) && self.parts()[0].kind == Kind::Any
@@ -216,12 +240,15 @@ impl Expr {
 
     const fn leaf(kind: Kind) -> Self {
         let size = matches!(kind, Kind::Symbol(_) | Kind::Reference(_)) as u32;
-        Self { kind, parts: None, nodes: 1, size, nesting: 0, is_nullable: matches!(kind, Kind::Empty) }
+        let (is_nullable, fingerprint) = (matches!(kind, Kind::Empty), kind.fingerprint(0));
+        Self { kind, parts: None, nodes: 1, size, nesting: 0, is_nullable, fingerprint }
     }
 
     fn branch(kind: Kind, parts: Arc<[Self]>) -> Self {
         let (mut nodes, mut size, mut nesting, mut nullable) = (1u32, 0u32, 0, 0);
+        let (mut sum, factor) = (0u32, if kind == Kind::Sequence { 0x9e37_79b1 } else { 1 });
         for part in parts.iter() {
+            sum = sum.wrapping_mul(factor).wrapping_add(part.fingerprint);
             nodes = nodes.saturating_add(part.nodes);
             size = size.saturating_add(part.size);
             nesting = part.nesting.saturating_add(part.kind.needs_parentheses_in(kind).into()).max(nesting);
@@ -232,26 +259,39 @@ impl Expr {
             Kind::Repeat(how) => how.may_skip(),
             _ => nullable == parts.len(),
         };
-        Self { kind, parts: Some(parts), nodes, size, nesting, is_nullable }
+        Self {
+            kind,
+            parts: Some(parts),
+            nodes,
+            size,
+            nesting,
+            is_nullable,
+            fingerprint: kind.fingerprint(sum),
+        }
     }
 
     /// `kind` is a sequence, a choice or an interleaving.
     pub(in crate::grammar) fn join(kind: Kind, parts: impl IntoIterator<Item = Self>) -> Self {
-        let parts = parts.into_iter();
-        let (mut flat, mut may_skip) = (Vec::with_capacity(parts.size_hint().0 + 2), false);
+        let (mut flat, mut may_skip) = (SmallVec::<[Self; 16]>::new(), false);
         for part in parts {
             match part.kind {
                 Kind::Empty => may_skip |= kind == Kind::Choice,
                 Kind::Repeat(Repetition::Optional) if kind == Kind::Choice => {
                     may_skip = true;
-                    flat.extend_from_slice(part.parts()[0].parts_as(kind));
+                    flat.extend(part.parts()[0].parts_as(kind).iter().cloned());
                 }
-                own if own == kind => flat.extend_from_slice(part.parts()),
+                own if own == kind => flat.extend(part.parts().iter().cloned()),
                 _ => flat.push(part),
             }
         }
-        let joined =
-            if flat.len() > 1 { Self::branch(kind, flat.into()) } else { flat.pop().unwrap_or(Self::EMPTY) };
+        let joined = match flat.len() {
+            0 | 1 => flat.pop().unwrap_or(Self::EMPTY),
+            // A range has a trusted length, so this allocates once.
+            length => Self::branch(
+                kind,
+                (0..length).map(|index| std::mem::replace(&mut flat[index], Self::EMPTY)).collect(),
+            ),
+        };
         joined.repeat(Repetition::new(may_skip, false))
     }
 }

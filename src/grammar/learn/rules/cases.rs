@@ -1,6 +1,7 @@
 //! The evidence in the form that the search reads fastest: a byte for each symbol, and a set of them in a word.
 
 use crate::grammar::learn::evidence::Evidence;
+use crate::grammar::learn::machine::mix;
 use crate::grammar::learn::sample::Sample;
 use crate::grammar::tree::{Expr, Kind};
 use crate::lists::Lists;
@@ -28,6 +29,10 @@ pub fn symbols_of(expr: &Expr) -> Symbols {
         Kind::Symbol(symbol) => 1 << symbol,
         _ => expr.parts().iter().fold(0, |all, part| all | symbols_of(part)),
     }
+}
+
+pub fn mix_symbols(hash: u64, symbols: Symbols) -> u64 {
+    mix(mix(hash, symbols as u64), (symbols >> 64) as u64)
 }
 
 /// The examples, and then the near misses.

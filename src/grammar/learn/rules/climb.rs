@@ -2,31 +2,47 @@
 
 use fastrand::Rng;
 
-use super::cases::{Symbol, Symbols, members, symbols_of};
+use super::cases::{Symbol, Symbols, members, mix_symbols, symbols_of};
 use super::edit::{Join, Place, REPETITIONS, nodes, replace, required, rewrites};
 use super::focus::Focus;
-use crate::grammar::learn::machine::Column;
+use crate::grammar::learn::machine::{Batch, Column, mix};
 use crate::grammar::tree::{Expr, Kind, Repetition};
+use crate::lists::Lists;
 
 /// How many occurrences of a symbol are looked at to find its places.
 const PROBES: usize = 48;
 /// How many places one symbol is given at a time.
 const MAX_COPIES: usize = 5;
 
-/// An example with only one occurrence of the symbol, and the same with that at a random place.
-struct Probe {
-    true_place: Vec<Column>,
-    decoy: Vec<Column>,
-    weight: f64,
+/// Examples with only one occurrence of the symbol, and the same with that at a random place.
+struct Probes {
+    true_places: Batch,
+    decoys: Batch,
+    weights: Vec<f64>,
+}
+
+impl Probes {
+    fn weight(&self, bits: u64) -> f64 {
+        members(bits.into()).map(|index| self.weights[index as usize]).sum()
+    }
 }
 
 impl Focus<'_> {
     /// Rewrites the nodes that have a symbol of `near`, for as long as that helps.
     pub fn polish(&mut self, near: Symbols) {
         self.each_node(|focus, root, id, expr| {
-            if symbols_of(expr) & near != 0 {
-                focus.offer(replace(root, id, None));
-                rewrites(expr, near, &mut |new| focus.offer(replace(root, id, Some(new))));
+            let own = symbols_of(expr) & near;
+            if own != 0 {
+                // Offers that have lost are known by their place, before the whole rule is built.
+                let place = mix(root.fingerprint().into(), mix(id.into(), expr.fingerprint().into()));
+                focus.once(mix_symbols(place, own), |focus| {
+                    focus.offer(replace(root, id, None));
+                    rewrites(expr, near, &mut |new| {
+                        focus.machine.work += 100;
+                        let name = mix(place, new.fingerprint().into());
+                        focus.once(name, |focus| focus.offer(replace(root, id, Some(new))));
+                    });
+                });
             }
         });
     }
@@ -93,10 +109,12 @@ impl Focus<'_> {
         if !self.adopt(Expr::interleave([rule.clone(), form(Some(Repetition::ZeroOrMore))])) {
             return false;
         }
-        let coverable = self.covered(&probes, |probe| &probe.true_place);
+        let coverable = self.machine.accepted(&probes.true_places);
+        let much = 0.75 * probes.weight(coverable);
         for place in Place::all(rule) {
             let is_likely = place.join == Join::Instead
-                || self.load(&place.put(rule, forms[1].clone())) && self.covers_much(&probes, coverable);
+                || self.load(&place.put(rule, forms[1].clone()))
+                    && probes.weight(self.machine.accepted(&probes.true_places) & coverable) >= much;
             // An alternative that may be skipped is the same as one that may not, in a choice that may be.
             let is_apt = |form: &&Expr| is_likely && !(place.join == Join::Instead && form.is_nullable());
             for form in forms.iter().filter(is_apt) {
@@ -121,58 +139,53 @@ impl Focus<'_> {
     }
 
     /// Also tells whether an example has the symbol twice.
-    fn probes(&self, column: Column) -> (Vec<Probe>, bool) {
-        let (mut probes, mut repeats, mut random) = (Vec::new(), false, Rng::with_seed(column.into()));
+    fn probes(&self, column: Column) -> (Probes, bool) {
+        let (mut true_places, mut decoys, mut weights) = (Lists::default(), Lists::default(), Vec::new());
+        let (mut repeats, mut random) = (false, Rng::with_seed(column.into()));
         for word in self.words.iter().filter(|word| word.weight > 0.0) {
             let text = self.text(word);
             let mut places: Vec<usize> = (0..text.len()).filter(|&place| text[place] == column).collect();
             repeats |= places.len() > 1;
             let rest: Vec<Column> = text.iter().copied().filter(|&other| other != column).collect();
-            let with = |place: usize| [&rest[..place], &[column], &rest[place..]].concat();
+            let with = |place: usize| rest[..place].iter().chain([&column]).chain(&rest[place..]).copied();
             places.iter_mut().enumerate().for_each(|(earlier, place)| *place -= earlier);
             random.shuffle(&mut places);
             for &place in places.iter().take(MAX_COPIES) {
-                let decoy = with(random.usize(..=rest.len()));
-                probes.push(Probe { true_place: with(place), decoy, weight: word.weight.sqrt() });
+                true_places.push(with(place));
+                decoys.push(with(random.usize(..=rest.len())));
+                weights.push(word.weight.sqrt());
             }
-            if probes.len() >= PROBES {
+            if weights.len() >= PROBES {
                 break;
             }
         }
-        (probes, repeats)
-    }
-
-    /// One bit for each probe whose word the loaded candidate accepts.
-    fn covered(&mut self, probes: &[Probe], word: impl Fn(&Probe) -> &[Column]) -> u64 {
-        let bit = |(index, probe)| u64::from(self.machine.accepts(word(probe).iter().copied())) << index;
-        probes.iter().enumerate().map(bit).sum()
-    }
-
-    fn covers_much(&mut self, probes: &[Probe], coverable: u64) -> bool {
-        let mut spare = weight(probes, coverable) / 2.0;
-        members(coverable.into()).map(|index| &probes[index as usize]).all(|probe| {
-            spare -= if self.machine.accepts(probe.true_place.iter().copied()) { 0.0 } else { probe.weight };
-            spare >= 0.0
-        })
+        (
+            Probes {
+                true_places: Batch::new(true_places.iter()),
+                decoys: Batch::new(decoys.iter()),
+                weights,
+            },
+            repeats,
+        )
     }
 
     /// Covers the probes greedily, by the places that explain most for the decoys that they let through.
     /// `None` if that takes fewer than two places.
-    fn with_copies(&mut self, rule: &Expr, form: &Expr, probes: &[Probe], coverable: u64) -> Option<Expr> {
-        let total = weight(probes, coverable);
+    fn with_copies(&mut self, rule: &Expr, form: &Expr, probes: &Probes, coverable: u64) -> Option<Expr> {
+        let total = probes.weight(coverable);
         let (mut rule, mut covered, mut leaked, mut copies) = (rule.clone(), 0, 0, 0);
-        while copies < MAX_COPIES && weight(probes, coverable & !covered) > 0.03 * total {
+        while copies < MAX_COPIES && probes.weight(coverable & !covered) > 0.03 * total {
             let mut best = (0.0, None);
             for place in Place::all(&rule).iter().filter(|place| place.join != Join::Instead) {
                 let candidate = place.put(&rule, form.clone());
                 if !self.load(&candidate) {
                     continue;
                 }
-                let covers = self.covered(probes, |probe| &probe.true_place);
-                let gain = weight(probes, covers & !covered);
+                let covers = self.machine.accepted(&probes.true_places);
+                let gain = probes.weight(covers & !covered);
                 if gain > (0.03 * total).max(best.0 * 0.1 * total) {
-                    let leaks = self.covered(probes, |probe| &probe.decoy);
-                    let ratio = gain / (weight(probes, leaks & !leaked) + 0.1 * total);
+                    let leaks = self.machine.accepted(&probes.decoys);
+                    let ratio = gain / (probes.weight(leaks & !leaked) + 0.1 * total);
                     if ratio > best.0 {
                         best = (ratio, Some((candidate, covers, leaks)));
                     }
@@ -184,8 +197,4 @@ impl Focus<'_> {
         }
         (copies > 1).then_some(rule)
     }
-}
-
-fn weight(probes: &[Probe], bits: u64) -> f64 {
-    members(bits.into()).map(|index| probes[index as usize].weight).sum()
 }

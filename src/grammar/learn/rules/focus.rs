@@ -3,13 +3,16 @@
 //! Only the cases that the others accept matter, and only as the rule sees them, so a few distinct words are
 //! left. A candidate races the best so far on a growing random share of them, and most lose after a few.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 
-use super::cases::{Cases, Symbols, members, symbols_of};
+use super::cases::{Cases, Symbols, members, mix_symbols, symbols_of};
+use super::memo::Memo;
 use super::model::{Model, columns};
 use crate::grammar::learn::effort::{MAX_WORDS, is_bag};
 use crate::grammar::learn::loss::Loss;
-use crate::grammar::learn::machine::{Column, Columns, Machine, UNSEEN};
+use crate::grammar::learn::machine::{Batch, Column, Columns, Machine, UNSEEN, mix};
 use crate::grammar::tree::{Expr, Kind};
 use crate::symbol::{Interner, grown_to};
 
@@ -19,8 +22,8 @@ const MAX_PARENTHESES: usize = 4;
 /// Smaller gains are rounding.
 pub const EPSILON: f64 = 1e-9;
 
-/// Words on which the best so far is wrong are drawn this much more often, since only they can bring a gain.
-const WRONG_BOOST: f64 = 8.0;
+/// How many words a candidate is tried on first. Half of all are given up after those.
+const FIRST_WORDS: usize = 8;
 /// A candidate is given up when it is behind by this many standard errors.
 const CONFIDENCE: f64 = 1.2;
 
@@ -33,7 +36,27 @@ pub struct Word {
     examples: f64,
     /// Random, and the lower the heavier the word is. Words are tried in this order.
     key: f64,
-    is_accepted: bool,
+}
+
+/// Some words in a row, as the machine runs them.
+struct Stage {
+    words: Range<usize>,
+    batch: Batch,
+    /// One bit for each word that the best so far accepts, and the same for the candidate at hand.
+    best: u64,
+    candidate: u64,
+}
+
+/// The first stages double in size.
+fn stages(words: &[Word], texts: &Interner<Vec<Column>>) -> Vec<Stage> {
+    let (mut stages, mut start) = (Vec::new(), 0);
+    while start < words.len() {
+        let end = words.len().min(start + start.clamp(FIRST_WORDS, Batch::MAX_WORDS));
+        let batch = Batch::new(words[start..end].iter().map(|word| texts.get(word.id)));
+        stages.push(Stage { words: start..end, batch, best: 0, candidate: 0 });
+        start = end;
+    }
+    stages
 }
 
 pub struct Focus<'a> {
@@ -43,16 +66,18 @@ pub struct Focus<'a> {
     /// No candidate has a lower loss than this, plus its price.
     pub floor: f64,
     pub machine: &'a mut Machine,
+    memo: &'a mut Memo,
+    /// A hash that tells this focus from others in the memo.
+    setting: u64,
     pub columns: Columns,
     texts: Interner<Vec<Column>>,
     pub words: Vec<Word>,
-    /// The words on which `best` is right, and those on which it is wrong.
-    sides: [Vec<u32>; 2],
-    /// The sum of the weights on which `best` is wrong, and the share of all examples that the model rejects.
+    /// The words in their order.
+    stages: Vec<Stage>,
+    /// The sum of the weights on which `best` is wrong.
     wrong: f64,
-    rejected: f64,
-    /// The words on which the candidate at hand differs from `best`.
-    flips: Vec<u32>,
+    /// For each word on which the candidate at hand differs from `best`, what that adds to the loss.
+    flips: Vec<f64>,
     rest: Rest<'a>,
 }
 
@@ -75,6 +100,7 @@ impl<'a> Focus<'a> {
         cases: &Cases,
         loss: &'a Loss,
         machine: &'a mut Machine,
+        memo: &'a mut Memo,
     ) -> Self {
         let columns = columns(symbols);
         let (mut texts, mut shares, mut text) =
@@ -96,16 +122,11 @@ impl<'a> Focus<'a> {
         let mut random = Rng::with_seed(texts.len() as u64);
         let word = |(&[examples, misses], id): (&[f64; 2], u32)| {
             let weight = loss.rejection * examples - misses;
-            Word {
-                id,
-                weight,
-                examples,
-                key: (0.1 + 0.9 * random.f64()) / weight.abs().max(EPSILON),
-                is_accepted: false,
-            }
+            Word { id, weight, examples, key: (0.1 + 0.9 * random.f64()) / weight.abs().max(EPSILON) }
         };
         let mut words: Vec<Word> = shares.iter().zip(0..).map(word).collect();
         words.sort_unstable_by(|a, b| a.key.total_cmp(&b.key).then(a.id.cmp(&b.id)));
+        let stages = stages(&words, &texts);
         machine.work += 500 + 40 * words.len() as u64;
 
         let rejected = 1.0 - shares.iter().map(|shares| shares[0]).sum::<f64>();
@@ -124,9 +145,26 @@ impl<'a> Focus<'a> {
             size: others.size(cases),
             rejected,
         };
-        let (sides, flips) = Default::default();
+        // The floor stands for the other rules and the cases.
+        let costs = [floor, loss.rejection, loss.word, loss.max_rejected].map(f64::to_bits);
+        let setting = costs.into_iter().fold(mix_symbols(loss.max_size as u64, symbols), mix);
+        let flips = Vec::new();
         let (best, loss) = (Expr::EMPTY, f64::INFINITY);
-        Self { best, loss, floor, machine, columns, texts, words, sides, wrong: 0.0, rejected, flips, rest }
+        Self {
+            best,
+            loss,
+            floor,
+            machine,
+            memo,
+            setting,
+            columns,
+            texts,
+            words,
+            stages,
+            wrong: 0.0,
+            flips,
+            rest,
+        }
     }
 
     pub fn text(&self, word: &Word) -> &[Column] {
@@ -149,31 +187,38 @@ impl<'a> Focus<'a> {
     pub fn adopt(&mut self, rule: Expr) -> bool {
         let is_fit = self.load(&rule);
         if is_fit {
-            for word in &mut self.words {
-                word.is_accepted = self.machine.accepts(self.texts.get(word.id).iter().copied());
-            }
-            self.settle(rule);
+            self.stages.iter_mut().for_each(|stage| stage.candidate = self.machine.accepted(&stage.batch));
+            let errors = self.errors();
+            self.settle(rule, errors);
         }
         is_fit
     }
 
     /// Makes a candidate the best so far if it has a lower loss.
     pub fn offer(&mut self, rule: Expr) {
-        self.machine.work += 100;
+        self.machine.work += 100 + 10 * u64::from(rule.nodes());
+        self.once(rule.fingerprint().into(), |focus| focus.compare(rule));
+    }
+
+    /// Makes some offers, unless those of this name have been made before and would all lose again.
+    pub fn once(&mut self, name: u64, offers: impl FnOnce(&mut Self)) {
+        let key = mix(self.setting, name);
+        if !self.memo.has_lost(key, self.loss - EPSILON) {
+            offers(self);
+            self.memo.note(key, self.loss);
+        }
+    }
+
+    fn compare(&mut self, rule: Expr) {
+        self.machine.work += 10 * u64::from(rule.nodes());
         // What the words may add to the loss.
         let slack = self.loss - EPSILON - (self.floor + self.wrong + self.price(&rule));
         if slack + self.wrong <= 0.0 || !self.load(&rule) || !self.race(slack) {
             return;
         }
-        let flipped = self.flips.iter().map(|&index| &self.words[index as usize]);
-        let (mut change, mut rejected) = (0.0, self.rejected);
-        for word in flipped {
-            let sign = if word.is_accepted { 1.0 } else { -1.0 };
-            (change, rejected) = (change + sign * word.weight, rejected + sign * word.examples);
-        }
-        if change + self.rest.loss.overdraft(rejected) < slack {
-            self.flips.iter().for_each(|&index| self.words[index as usize].is_accepted ^= true);
-            self.settle(rule);
+        let (wrong, rejected) = self.errors();
+        if wrong - self.wrong + self.rest.loss.overdraft(rejected) < slack {
+            self.settle(rule, (wrong, rejected));
         }
     }
 
@@ -185,7 +230,9 @@ impl<'a> Focus<'a> {
             if is_bag(part) {
                 free |= if has_wildcard { 0 } else { symbols_of(part) & !named };
             } else {
-                (price, size, own) = (price + loss.price(part), size + part.size(), own | symbols_of(part));
+                let symbols = symbols_of(part);
+                price += loss.price(part, symbols.count_ones() as usize);
+                (size, own) = (size + part.size(), own | symbols);
             }
         }
         price +=
@@ -198,61 +245,50 @@ impl<'a> Focus<'a> {
         self.wrong > 3.0 * (self.rest.loss.word + self.rest.loss.effort)
     }
 
-    fn settle(&mut self, rule: Expr) {
-        self.machine.work += 3 * self.words.len() as u64;
-        self.sides.iter_mut().for_each(Vec::clear);
-        (self.wrong, self.rejected) = (0.0, self.rest.rejected);
-        for (word, index) in self.words.iter().zip(0..) {
-            let is_wrong = word.is_accepted == (word.weight < 0.0);
-            self.sides[usize::from(is_wrong)].push(index);
-            self.wrong += if is_wrong { word.weight.abs() } else { 0.0 };
-            self.rejected += if word.is_accepted { 0.0 } else { word.examples };
+    /// The weight of the words on which the candidate at hand is wrong, and the share of all examples that the model
+    /// then rejects.
+    fn errors(&mut self) -> (f64, f64) {
+        self.machine.work += 2 * self.words.len() as u64;
+        let (mut wrong, mut rejected) = (0.0, self.rest.rejected);
+        for stage in &self.stages {
+            for (bit, word) in self.words[stage.words.clone()].iter().enumerate() {
+                let rejects = f64::from(stage.candidate >> bit & 1 == 0);
+                wrong += rejects * word.weight - word.weight.min(0.0);
+                rejected += rejects * word.examples;
+            }
         }
-        self.loss = self.floor + self.wrong + self.price(&rule) + self.rest.loss.overdraft(self.rejected);
+        (wrong, rejected)
+    }
+
+    fn settle(&mut self, rule: Expr, (wrong, rejected): (f64, f64)) {
+        self.stages.iter_mut().for_each(|stage| stage.best = stage.candidate);
+        self.wrong = wrong;
+        self.loss = self.floor + wrong + self.price(&rule) + self.rest.loss.overdraft(rejected);
+        self.memo.note(mix(self.setting, rule.fingerprint().into()), self.loss);
         self.best = rule;
     }
 
-    /// Runs the loaded candidate on all words and notes the flips, unless it is sure or very likely to add
-    /// more than `slack` to the loss.
+    /// Runs the loaded candidate on all words, unless it is very likely to add more than `slack` to the loss.
     fn race(&mut self, slack: f64) -> bool {
-        let Self { words, sides, flips, machine, texts, .. } = self;
+        let Self { words, stages, flips, machine, .. } = self;
         flips.clear();
-        let (mut done, mut at_best) = ([0; 2], -self.wrong);
-        for stage in 0.. {
-            // By the end of a stage, a word has been tried if its key is at most this.
-            let reach = words.get(6 << stage).map_or(f64::INFINITY, |word| word.key);
-            for (side, boost) in [(0, 1.0), (1, WRONG_BOOST)] {
-                for &index in &sides[side][done[side]..] {
-                    let word = &words[index as usize];
-                    if word.key > reach * boost {
-                        break;
-                    }
-                    done[side] += 1;
-                    let is_flipped = machine.accepts(texts.get(word.id).iter().copied()) != word.is_accepted;
-                    if is_flipped {
-                        flips.push(index);
-                    }
-                    if is_flipped == (side == 0) {
-                        at_best += word.weight.abs();
-                        if at_best >= slack {
-                            return false;
-                        }
-                    }
-                }
+        for stage in stages {
+            stage.candidate = machine.accepted(&stage.batch);
+            for bit in members((stage.candidate ^ stage.best).into()) {
+                let weight = words[stage.words.start + bit as usize].weight;
+                flips.push(if stage.best >> bit & 1 == 1 { weight } else { -weight });
             }
-            if reach == f64::INFINITY {
-                break;
+            // A word has been tried if its key is less than this.
+            let reach = words.get(stage.words.end).map_or(f64::INFINITY, |word| word.key);
+            // Each flip stands for the untried words like it (Horvitz and Thompson), and one more may be a gain.
+            let least = 1.0 / reach;
+            let (mut change, mut variance) = (0.0, 0.3 * least * least);
+            for flip in flips.iter() {
+                let stands_for = flip.abs().max(least);
+                change += stands_for.copysign(*flip);
+                variance += stands_for * (stands_for - flip.abs());
             }
-            // Each flip stands for the untried words like it (Horvitz and Thompson).
-            let unseen_gain = if done[1] < sides[1].len() { 1.0 / (reach * WRONG_BOOST) } else { 0.0 };
-            let (mut change, mut variance) = (0.0, unseen_gain * unseen_gain);
-            for word in flips.iter().map(|&index| &words[index as usize]) {
-                let was_right = word.is_accepted != (word.weight < 0.0);
-                let (sign, reach) = if was_right { (1.0, reach) } else { (-1.0, reach * WRONG_BOOST) };
-                let stands_for = word.weight.abs().max(1.0 / reach);
-                change += sign * stands_for;
-                variance += stands_for * (stands_for - word.weight.abs());
-            }
+            machine.work += 20 + flips.len() as u64;
             if change - CONFIDENCE * variance.sqrt() >= slack {
                 return false;
             }

@@ -19,9 +19,9 @@ impl Search<'_> {
         let index = self.random.usize(..model.rules.len());
         let (rule, mut next) = (&model.rules[index], model.clone());
         let part = self.part_of(&rule.expr);
-        match self.random.u8(..26) {
-            0..6 => next = self.sprout(model, symbol),
-            6..12 => self.place_all(&mut next, 1 << symbol, None),
+        match self.random.u8(..27) {
+            0..8 => next = self.sprout(model, symbol),
+            8..12 => self.place_all(&mut next, 1 << symbol, None),
             12..14 => {
                 next = self.erased(model, index, part);
                 self.place_all(&mut next, part, Some(rule.symbols));
@@ -30,22 +30,17 @@ impl Search<'_> {
                 next = self.erased(model, index, part);
                 self.place_all(&mut next, part, None);
             }
-            16 => {
-                next = model.without(index);
-                let orphans = rule.symbols & next.free;
-                self.place_all(&mut next, orphans, None);
-            }
-            17 => {
+            16..18 => {
                 next = self.freed(model, 1 << symbol);
                 self.place(&mut next, symbol, !0);
             }
-            18 => {
+            18..20 => {
                 next = self.freed(model, 1 << symbol);
                 next = self.sprout(&next, symbol);
             }
-            19 => next = self.admit(model),
-            20..22 => _ = self.improve(&mut next, index, |focus| focus.copy_symbols(part)),
-            22..24 => next = self.join(model, index),
+            20 => next = self.admit(model),
+            21..23 => _ = self.improve(&mut next, index, |focus| focus.copy_symbols(part)),
+            23..25 => next = self.join(model, index),
             _ => next = self.split(model, index, part),
         }
         next
@@ -56,7 +51,7 @@ impl Search<'_> {
         let (mut rule, mut symbols, mut loss) = (Expr::bag([seed.into()]), 1 << seed, f64::INFINITY);
         loop {
             let (mut best, is_first) = (None, symbols == 1 << seed);
-            for partner in members(self.neighbours(symbols, 4)) {
+            for partner in members(self.neighbours(symbols)) {
                 let wanted = symbols | 1 << partner;
                 let Some(mut focus) = self.focus(model, wanted) else { break };
                 let worthwhile = if is_first { f64::INFINITY } else { loss };
@@ -80,7 +75,7 @@ impl Search<'_> {
             self.random.shuffle(&mut order);
         }
         for symbol in order {
-            let hosts = hosts.unwrap_or_else(|| self.neighbours(1 << symbol, 2));
+            let hosts = hosts.unwrap_or_else(|| self.neighbours(1 << symbol));
             self.place(model, symbol, hosts | symbols);
         }
     }
@@ -160,15 +155,15 @@ impl Search<'_> {
         keyed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, case)| case)
     }
 
-    /// Draws up to `count` symbols that stand next to one of `symbols` in the examples.
-    fn neighbours(&mut self, symbols: Symbols, count: usize) -> Symbols {
+    /// Draws up to two symbols that stand next to one of `symbols` in the examples.
+    fn neighbours(&mut self, symbols: Symbols) -> Symbols {
         let adjacency = &self.cases.adjacency;
         let share =
             |other: Symbol| members(symbols).map(|own| adjacency[own as usize][other as usize]).sum::<f64>();
         let found = members(self.cases.alphabet & !symbols).filter(|&other| share(other) > 0.0);
         let mut keyed: Vec<_> = found.map(|other| (self.random.f64() / share(other).sqrt(), other)).collect();
         keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
-        keyed.iter().take(count).fold(0, |all, (_, other)| all | 1 << other)
+        keyed.iter().take(2).fold(0, |all, (_, other)| all | 1 << other)
     }
 }
 

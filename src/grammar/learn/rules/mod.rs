@@ -9,6 +9,7 @@ mod edit;
 mod focus;
 mod leap;
 mod limits;
+mod memo;
 mod model;
 mod schedule;
 mod search;
@@ -24,20 +25,23 @@ use super::loss::Loss;
 use super::sample::Sample;
 use crate::grammar::tree::Expr;
 
-/// The work to spend on a sample, in steps of about a nanosecond. See [`Options::effort`](super::Options).
+/// The work to spend on a sample, in steps of one or two nanoseconds. See [`Options::effort`](super::Options).
 pub fn budget(sample: &Sample, effort: f64) -> u64 {
-    const USUAL: f64 = 2.4e9;
-    const MIN_FOR_EACH_DISTINCT: f64 = 48_000.0;
+    /// Each symbol needs a place, up to as many as a page of rules has room for.
+    const FOR_EACH_SYMBOL: f64 = 3e7;
+    const MAX_SYMBOLS: usize = 40;
+    const MIN_FOR_EACH_DISTINCT: f64 = 30_000.0;
     /// A long search on a small sample only finds its accidents.
-    const MAX_FOR_EACH: f64 = 5e6;
+    const MAX_FOR_EACH: f64 = 2.5e6;
+    let usual = FOR_EACH_SYMBOL * sample.symbols.clamp(1, MAX_SYMBOLS) as f64;
     // Many small searches have more to set up than one large one, so together they get less.
-    let share = (USUAL * effort.powf(1.2)).min(MAX_FOR_EACH * sample.total() as f64);
-    share.max(MIN_FOR_EACH_DISTINCT * sample.counts.len().max(8) as f64).min(USUAL) as u64
+    let share = (usual * effort.powf(1.2)).min(MAX_FOR_EACH * sample.total() as f64);
+    share.max(MIN_FOR_EACH_DISTINCT * sample.counts.len().max(8) as f64).min(usual) as u64
 }
 
 /// How much more evidence the last choices get than the search does, so that they do not fit its accidents.
 pub fn evidence_scale(budget: u64) -> usize {
-    (budget / 20_000_000).clamp(1, 5) as usize
+    (budget / 12_000_000).clamp(1, 5) as usize
 }
 
 /// Under a limit on rejections, their cost in `loss` is lowered or raised to suit it.

@@ -136,7 +136,9 @@ impl Model {
 
     /// All of the loss but the mistakes and the limits.
     pub fn price(&self, cases: &Cases, loss: &Loss) -> f64 {
-        let rules = self.rules.iter().map(|rule| loss.price(&rule.expr) + loss.vagueness * rule.vagueness);
+        let rules = self.rules.iter().map(|rule| {
+            loss.price(&rule.expr, rule.symbols.count_ones() as usize) + loss.vagueness * rule.vagueness
+        });
         let free = members(self.free).map(|symbol| loss.vagueness * cases.slip_shares[symbol as usize]);
         let bag = if self.has_wildcard { WILDCARD } else { loss.name * f64::from(self.free.count_ones()) };
         rules.chain(free).sum::<f64>() + bag - loss.rebate() * f64::from(self.named().count_ones())

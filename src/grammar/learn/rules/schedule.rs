@@ -8,6 +8,9 @@ use super::model::Model;
 use super::search::Search;
 use crate::grammar::learn::loss::Loss;
 
+/// How often the walkers meet within their budget.
+const MEETINGS: u64 = 5;
+
 /// A search with the model at which it stands, and the best that it has seen.
 struct Walker<'a> {
     search: Search<'a>,
@@ -20,7 +23,7 @@ struct Walker<'a> {
 /// The best model that `budget` finds. Each attempt begins with `start`, or else builds a model of its own.
 pub fn search(cases: &Cases, loss: Loss, budget: u64, start: Option<&Model>) -> Model {
     /// Less than this is too little to share.
-    const SMALL: u64 = 40_000_000;
+    const SMALL: u64 = 25_000_000;
     /// How many attempts in a row may fail to improve on the best.
     const PATIENCE: u32 = 3;
 
@@ -29,12 +32,16 @@ pub fn search(cases: &Cases, loss: Loss, budget: u64, start: Option<&Model>) -> 
         (0..walkers).map(|seed| Search::new(cases, loss, seed, budget / walkers)).collect();
     let (mut champion, mut failures) = (start.cloned().unwrap_or_else(|| Model::bag(cases)), 0);
     for attempt in 0.. {
+        let spent = searches.iter().map(|search| search.machine.work).max().unwrap_or(0);
+        let meeting = spent + budget / walkers / MEETINGS;
         let begin = |(number, mut search): (usize, _)| {
             let model = start.cloned().unwrap_or_else(|| build(&mut search, number == 1, attempt > 0));
-            Walker { search, best: model.clone(), model, idle: 0 }
+            let mut walker = Walker { search, best: model.clone(), model, idle: 0 };
+            walker.walk_until(meeting);
+            walker
         };
         let mut walkers: Vec<Walker> = searches.into_par_iter().enumerate().map(begin).collect();
-        wander(&mut walkers);
+        wander(&mut walkers, meeting);
         let before = champion.clone();
         let found: Vec<Model>;
         (searches, found) = walkers.into_iter().map(|walker| (walker.search, walker.best)).unzip();
@@ -62,7 +69,7 @@ pub fn build(search: &mut Search, sprouts: bool, is_jittered: bool) -> Model {
     }
     let (mut model, usual) = (Model::bag(search.cases), search.loss);
     // While most symbols are free, a rule gains by rejecting rare examples only until the others are placed.
-    search.loss.rejection *= if sprouts { 1.0 } else { 1.5 };
+    search.loss.rejection *= 2.5;
     for symbol in order {
         if model.free & 1 << symbol != 0 && search.has_time() {
             let sprouted = sprouts.then(|| search.sprout(&model, symbol));
@@ -75,24 +82,17 @@ pub fn build(search: &mut Search, sprouts: bool, is_jittered: bool) -> Model {
     model
 }
 
-/// Lets the walkers go until all are stuck or out of time. They meet after equal amounts of work, so the result
-/// does not depend on threads.
-fn wander(walkers: &mut [Walker]) {
-    const MEETINGS: u64 = 16;
+/// Lets the walkers go on from their first `meeting` until all are stuck or out of time. They meet after equal amounts
+/// of work, so the result does not depend on threads, and none waits long.
+fn wander(walkers: &mut [Walker], mut meeting: u64) {
     while walkers.iter().any(Walker::goes_on) {
-        walkers.par_iter_mut().for_each(|walker| {
-            let meeting = walker.search.machine.work + walker.search.budget / MEETINGS;
-            while walker.goes_on() && walker.search.machine.work <= meeting {
-                walker.step();
-            }
-        });
+        meeting += walkers[0].search.budget / MEETINGS;
         let others: Vec<Model> = walkers.iter().rev().map(|walker| walker.best.clone()).collect();
         walkers.par_iter_mut().zip(others).for_each(|(walker, other)| {
             walker.search.borrow(&mut walker.model, &other);
-            if 2 * walker.search.machine.work > walker.search.budget {
-                walker.search.keep_better(&mut walker.model, other);
-            }
+            walker.search.keep_better(&mut walker.model, other);
             walker.note_best();
+            walker.walk_until(meeting);
         });
     }
 }
@@ -101,6 +101,12 @@ impl Walker<'_> {
     fn goes_on(&self) -> bool {
         let words = self.best.rules.iter().map(|rule| rule.expr.size() as u32).sum::<u32>();
         self.search.has_time() && self.idle < 5 * (words + 4)
+    }
+
+    fn walk_until(&mut self, meeting: u64) {
+        while self.goes_on() && self.search.machine.work <= meeting {
+            self.step();
+        }
     }
 
     /// Takes a leap, and stays there unless the loss has risen by more than a word or two.

@@ -5,6 +5,7 @@ use fastrand::Rng;
 use super::cases::{Cases, Symbol, Symbols, members, symbols_of};
 use super::edit::erase;
 use super::focus::{EPSILON, Focus};
+use super::memo::Memo;
 use super::model::{MAX_RULES, Model};
 use crate::grammar::learn::loss::Loss;
 use crate::grammar::learn::machine::{MAX_COLUMNS, Machine};
@@ -15,6 +16,7 @@ pub struct Search<'a> {
     pub cases: &'a Cases,
     pub loss: Loss,
     pub machine: Machine,
+    memo: Memo,
     pub random: Rng,
     /// The work at which it stops.
     pub budget: u64,
@@ -22,7 +24,14 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(cases: &'a Cases, loss: Loss, seed: u64, budget: u64) -> Self {
-        Self { cases, loss, machine: Machine::default(), random: Rng::with_seed(seed), budget }
+        Self {
+            cases,
+            loss,
+            machine: Machine::default(),
+            memo: Memo::new(budget),
+            random: Rng::with_seed(seed),
+            budget,
+        }
     }
 
     pub fn has_time(&self) -> bool {
@@ -46,7 +55,7 @@ impl<'a> Search<'a> {
     /// A focus on one more rule, unless that would have too many symbols or there are too many rules.
     pub fn focus(&mut self, others: &Model, symbols: Symbols) -> Option<Focus<'_>> {
         (symbols.count_ones() as usize <= MAX_COLUMNS && others.rules.len() < MAX_RULES)
-            .then(|| Focus::new(others, symbols, self.cases, &self.loss, &mut self.machine))
+            .then(|| Focus::new(others, symbols, self.cases, &self.loss, &mut self.machine, &mut self.memo))
     }
 
     /// See [`Model::with`].
@@ -154,7 +163,7 @@ impl<'a> Search<'a> {
 
     /// Tidies what has changed since `before`, unless the loss has risen too far for that to pay.
     pub fn settle(&mut self, model: &mut Model, before: &Model) {
-        const WORDS: f64 = 15.0;
+        const WORDS: f64 = 10.0;
         let changed = model.differences(before);
         if changed != 0
             && self.loss_of(model) < self.loss_of(before) + WORDS * (self.loss.word + self.loss.effort)

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::cases::symbols_of;
 use super::model::columns;
-use crate::grammar::learn::machine::Machine;
+use crate::grammar::learn::machine::{Batch, Machine};
 use crate::grammar::tests::random;
 use crate::grammar::{Automaton, Expr, Grammar, Kind};
 
@@ -22,12 +22,17 @@ fn the_machine_accepts_what_the_automaton_does() {
             Automaton::new(&[Grammar::plain(Expr::interleave([rule.clone(), Expr::anything()])).unwrap()])
                 .unwrap();
         let mut dfa = automaton.dfa();
-        for word in (0..20).map(|_| random::word(&mut random, &[0, 1, 2, 3, 4], 5)) {
-            assert_eq!(
-                machine.accepts(word.iter().map(|&symbol| columns[symbol as usize])),
-                dfa.scan(word.clone()).is_ok(),
-                "{rule:?}"
-            );
+        let words: Vec<_> = (0..random.usize(..=Batch::MAX_WORDS))
+            .map(|_| random::word(&mut random, &[0, 1, 2, 3, 4], 5))
+            .collect();
+        let texts: Vec<Vec<_>> =
+            words.iter().map(|word| word.iter().map(|&symbol| columns[symbol as usize]).collect()).collect();
+        let together = machine.accepted(&Batch::new(texts.iter().map(Vec::as_slice)));
+        // Each way must work out its own steps.
+        assert!(machine.load(&rule, &columns, 0));
+        for (index, (word, text)) in words.into_iter().zip(texts).enumerate() {
+            let expected = dfa.scan(word).is_ok();
+            assert_eq!((machine.accepts(text), together >> index & 1 == 1), (expected, expected), "{rule:?}");
         }
         compared += 1;
     }
