@@ -202,8 +202,8 @@ fn best(sample: &Sample, options: Options) -> Result<(Algorithm, Expr)> {
         return Ok((Algorithm::Crx, single_occurrence(Algorithm::Crx, sample, options)));
     }
     let mut loss = Loss { max_size: options.max_size.unwrap_or(usize::MAX), ..Loss::new(sample) };
-    let budget = rules::budget(sample, options.effort);
-    let evidence = Evidence::new(sample, rules::evidence_scale(budget));
+    let budget = rules::Budget::new(sample, options.effort);
+    let evidence = Evidence::new(sample, budget.evidence_scale());
     let mut candidates: Vec<_> =
         simple.iter().map(|&one| (one, single_occurrence(one, sample, options), f64::INFINITY)).collect();
     candidates.dedup_by(|a, b| a.1 == b.1);

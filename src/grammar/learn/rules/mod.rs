@@ -3,6 +3,7 @@
 //! `focus` compares candidates for one rule, and `edit` and `climb` come up with those.
 //! `search` and `leap` change a whole `model`, in the order that `schedule` gives.
 
+mod budget;
 mod cases;
 mod climb;
 mod edit;
@@ -16,6 +17,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
+pub use budget::Budget;
 use cases::{Cases, OTHER, members};
 use model::Model;
 use search::Search;
@@ -25,43 +27,29 @@ use super::loss::Loss;
 use super::sample::Sample;
 use crate::grammar::tree::Expr;
 
-/// The work to spend on a sample, in steps of one or two nanoseconds. See [`Options::effort`](super::Options).
-pub fn budget(sample: &Sample, effort: f64) -> u64 {
-    /// Each symbol needs a place, up to as many as a page of rules has room for.
-    const FOR_EACH_SYMBOL: f64 = 3e7;
-    const MAX_SYMBOLS: usize = 40;
-    const MIN_FOR_EACH_DISTINCT: f64 = 30_000.0;
-    /// A long search on a small sample only finds its accidents.
-    const MAX_FOR_EACH: f64 = 2.5e6;
-    let usual = FOR_EACH_SYMBOL * sample.symbols.clamp(1, MAX_SYMBOLS) as f64;
-    // Many small searches have more to set up than one large one, so together they get less.
-    let share = (usual * effort.powf(1.2)).min(MAX_FOR_EACH * sample.total() as f64);
-    share.max(MIN_FOR_EACH_DISTINCT * sample.counts.len().max(8) as f64).min(usual) as u64
-}
-
-/// How much more evidence the last choices get than the search does, so that they do not fit its accidents.
-pub fn evidence_scale(budget: u64) -> usize {
-    (budget / 12_000_000).clamp(1, 5) as usize
-}
-
 /// Under a limit on rejections, their cost in `loss` is lowered or raised to suit it.
-pub fn learn(sample: &Sample, evidence: &Evidence, loss: &mut Loss, budget: u64) -> Expr {
+pub fn learn(sample: &Sample, evidence: &Evidence, loss: &mut Loss, budget: Budget) -> Expr {
     if sample.symbols == 0 {
         return Expr::EMPTY;
     }
     let originals = sample.by_support();
-    let less = (evidence_scale(budget) > 1).then(|| Evidence::new(sample, 1));
+    let less = (budget.evidence_scale() > 1).then(|| Evidence::new(sample, 1));
     let steering = less.as_ref().unwrap_or(evidence);
     let cases = Cases::new(&steering.examples, steering, &originals);
     let has_core = loss.max_rejected < 1.0;
     let unlimited = |loss: &Loss| Loss { max_size: usize::MAX, ..*loss };
     let mut model = if has_core {
-        let (model, rejection) = limits::core(&cases, unlimited(loss), budget);
+        let (model, rejection) = limits::core(&cases, unlimited(loss), budget.usual);
         loss.rejection = rejection;
         model
     } else {
-        schedule::search(&cases, unlimited(loss), budget, None)
+        let model = schedule::search(&cases, unlimited(loss), budget.usual, None);
+        match budget.overtime(model.errors(&cases).1) {
+            0 => model,
+            more => schedule::search(&cases, unlimited(loss), more, Some(&model)),
+        }
     };
+    let budget = budget.usual;
 
     // A limit on rejections must hold for the whole sample.
     let (steering, cases) =

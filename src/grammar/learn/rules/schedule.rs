@@ -69,7 +69,7 @@ pub fn build(search: &mut Search, sprouts: bool, is_jittered: bool) -> Model {
     }
     let (mut model, usual) = (Model::bag(search.cases), search.loss);
     // While most symbols are free, a rule gains by rejecting rare examples only until the others are placed.
-    search.loss.rejection *= 2.5;
+    search.loss.rejection *= if sprouts { 1.0 } else { 2.5 };
     for symbol in order {
         if model.free & 1 << symbol != 0 && search.has_time() {
             let sprouted = sprouts.then(|| search.sprout(&model, symbol));
