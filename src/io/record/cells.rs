@@ -6,7 +6,7 @@ use super::{Format, Kind, Layout, Reader, Value};
 use crate::cache::warm;
 use crate::error::Result;
 use crate::io::stream::parallel::write_batches;
-use crate::io::stream::piece::Pieces;
+use crate::io::stream::piece::{Pieces, SHORT_COPY};
 use crate::io::stream::sink::{Discard, Sink};
 use crate::matrix::{Counter, Matrix};
 use crate::symbol::{EDGE, SymbolId};
@@ -46,7 +46,8 @@ pub fn write_matrix(matrix: &Matrix, format: Format, threads: usize, sink: &mut 
                 .iter()
                 .map(|cell| [encoded(cell.symbol), encoded(cell.left), encoded(cell.right)])
                 .collect();
-            warm(names.iter().flatten().map(|name| name.padded[0].into()));
+            // A short copy may reach into a second cache line.
+            warm(names.iter().flatten().map(|name| (name.padded[0] ^ name.padded[SHORT_COPY - 1]).into()));
             for (cell, [symbol, left, right]) in cells.iter().zip(names) {
                 for (id, name) in [(cell.symbol, symbol), (cell.left, left), (cell.right, right)] {
                     if name.length == 0 && id != EDGE {
