@@ -9,7 +9,7 @@ use super::sparse::Sparse;
 use super::vectors::Row;
 
 /// The steps for each cell from which shortcuts pay for their making.
-const PATIENCE_FOR_LINKS: u64 = 1000;
+const PATIENCE_FOR_LINKS: u64 = 250;
 /// A search for the closest row takes more steps anyway. And shortcuts meet tied rows in another order, so
 /// with this patience ordinary data keeps its tree.
 const PATIENCE_FOR_MERGES: u64 = 20_000;

@@ -20,6 +20,9 @@ const FETCH: u64 = 16;
 const READ_ROW: u64 = 100;
 const FIND_COLUMN: u64 = 64;
 
+/// Up to this many steps for each entry of the query, a search turns to the sieve at once.
+const CHEAP_SIFTING: u64 = if cfg!(test) { 20 } else { 4000 };
+
 /// What a search is for.
 pub(super) trait Goal {
     /// Whether there is nothing more to learn from the component with this root.
@@ -97,8 +100,8 @@ impl<'a> Searcher<'a> {
         self.probes.extend(postings_of(query, floor));
         query.iter().for_each(|entry| self.units[entry.column as usize] = entry.unit);
         let (shortcuts, start) = (self.index.shortcuts(), self.steps);
-        // Most searches end early. One turns to the sieve when it has spent a part of what that would cost.
-        let mut patience = if cfg!(test) { 0 } else { 2 * FETCH * query.len() as u64 };
+        // The floor and the cost at which the sieve was last prepared.
+        let mut prepared = None;
         for position in 0..self.probes.len() {
             let probe = Probe::new(self.probes[self.probes.len() - 1 - position], &query[position + 1..]);
             if probe.tail < floor && shortcuts.is_some() {
@@ -108,11 +111,17 @@ impl<'a> Searcher<'a> {
                 floor = self.descend(tree, &query[position..], probe, floor, goal);
                 continue;
             }
-            if let Some(shortcuts) = shortcuts.filter(|_| self.steps - start > patience) {
-                let cost = self.sums.prepare(&shortcuts.sieve, query, floor);
-                self.steps += FETCH * query.len() as u64;
-                patience = cost / 3;
-                if self.steps - start > patience {
+            if let Some(shortcuts) = shortcuts {
+                let cost = match prepared {
+                    Some((at, cost)) if at == floor => cost,
+                    _ => {
+                        self.steps += FETCH * query.len() as u64;
+                        self.sums.prepare(&shortcuts.sieve, query, floor)
+                    }
+                };
+                prepared = Some((floor, cost));
+                // A search may end early. So unless sifting is cheap, it first spends a part of what that would cost.
+                if cost <= CHEAP_SIFTING * query.len() as u64 + 3 * (self.steps - start) {
                     self.sift(shortcuts, query, floor, goal);
                     break;
                 }
@@ -152,8 +161,8 @@ impl<'a> Searcher<'a> {
 
     /// Finishes a search with the rows that pass the sieve.
     fn sift(&mut self, shortcuts: &Shortcuts, query: &[Coordinate], mut floor: f32, goal: &mut impl Goal) {
-        let (rows, mut passed) = (&self.index.vectors.rows, self.sums.sift(floor));
-        self.steps += self.sums.steps() + FETCH * passed.len() as u64;
+        let (rows, (mut passed, steps)) = (&self.index.vectors.rows, self.sums.sift(floor));
+        self.steps += steps + FETCH * passed.len() as u64;
         passed.retain(|&(vector, _)| {
             let Home { row, twins, .. } = shortcuts.homes[vector as usize];
             goal.wants(row) && (twins > 0 || !goal.is_done_with(self.components.root(row)))

@@ -12,7 +12,7 @@ use super::sparse::Coordinate;
 use crate::lists::Lists;
 
 /// The depth as a share of the floor. Less takes more terms, and lets fewer rows through.
-const DEPTH: f32 = 0.55;
+const DEPTH: f32 = 0.65;
 
 const STEPS_PER_TERM: usize = 2;
 
@@ -55,11 +55,20 @@ impl Sieve {
     }
 }
 
+/// The terms of one of the query's columns.
+#[derive(Clone, Copy)]
+struct Reach<'a> {
+    terms: &'a [Term],
+    /// The query's unit.
+    unit: u16,
+    /// Only the terms with at least this tail count. They come first.
+    least_tail: u16,
+}
+
 /// One thread's room for sifting.
 #[derive(Default)]
 pub(super) struct Sums<'a> {
-    /// The query's unit in each of its columns, and the terms there.
-    lists: Vec<(u16, &'a [Term])>,
+    lists: Vec<Reach<'a>>,
     depth: f32,
     /// A sum counts from `zero`, which rises past all of them with each query. That saves clearing them.
     sums: Vec<u32>,
@@ -69,27 +78,33 @@ pub(super) struct Sums<'a> {
 impl<'a> Sums<'a> {
     /// Returns about how many steps it would take to sift, and to look at what passes.
     pub fn prepare(&mut self, sieve: &'a Sieve, query: &[Coordinate], floor: f32) -> u64 {
-        const SAMPLE: usize = 4;
         const STEPS_PER_PASS: usize = 200;
         self.sums.resize(sieve.vectors, 0);
         self.depth = floor * DEPTH;
         self.lists.clear();
-        self.lists.extend(postings_of(query, self.depth).map(|(column, own)| {
-            let (list, least) = (&sieve.terms[column], (self.depth / own.tail * ONE) as u16);
-            (fixed(own.unit), &list[..list.partition_point(|term| term.tail >= least)])
+        self.lists.extend(postings_of(query, self.depth).map(|(column, own)| Reach {
+            terms: &sieve.terms[column],
+            unit: fixed(own.unit),
+            least_tail: (self.depth / own.tail * ONE) as u16,
         }));
         // Where one term is enough, the sieve holds nothing back.
         let enough = (floor - self.depth) * ONE * ONE;
-        let steps = |&(unit, list): &(u16, &[Term])| {
-            let sample = list.iter().step_by(list.len() / SAMPLE + 1);
-            let passing = sample.filter(|term| f32::from(unit) * f32::from(term.unit) >= enough).count();
-            (list.len() * (STEPS_PER_TERM + STEPS_PER_PASS * passing / SAMPLE)) as u64
+        let steps = |&Reach { terms, unit, least_tail }: &Reach| {
+            // Each term that is looked at stands for those up to the next, which is four times as far down.
+            let places = std::iter::successors(Some(0), |place| Some(4 * place + 4));
+            let stretch = |place: usize| {
+                let term = terms[place];
+                let passes = f32::from(unit) * f32::from(term.unit) >= enough;
+                let each = STEPS_PER_TERM + STEPS_PER_PASS * usize::from(passes);
+                usize::from(term.tail >= least_tail) * each * (terms.len().min(4 * place + 4) - place)
+            };
+            places.take_while(|&place| place < terms.len()).map(stretch).sum::<usize>() as u64
         };
         self.lists.iter().map(steps).sum()
     }
 
-    /// The vectors that may reach the floor, each with its sum.
-    pub fn sift(&mut self, floor: f32) -> Vec<(u32, f32)> {
+    /// The vectors that may reach the floor, each with its sum, and the steps that it took.
+    pub fn sift(&mut self, floor: f32) -> (Vec<(u32, f32)>, u64) {
         const SHIFT: u32 = 10;
         const SUM_OF_ONE: f32 = ONE * ONE / (1 << SHIFT) as f32;
         let room = (2 * SUM_OF_ONE as u32).saturating_add(self.lists.len() as u32);
@@ -100,9 +115,10 @@ impl<'a> Sums<'a> {
         let (zero, lacking, sums) = (self.zero, self.lacking(), &mut self.sums[..]);
         self.zero += room;
         let enough = zero + (((floor - lacking) * SUM_OF_ONE) as u32).max(1);
-        let mut passed = Vec::new();
-        for &(unit, list) in &self.lists {
-            for term in list {
+        let (mut passed, mut steps) = (Vec::new(), 0);
+        for &Reach { terms, unit, least_tail } in &self.lists {
+            for term in terms.iter().take_while(|term| term.tail >= least_tail) {
+                steps += STEPS_PER_TERM as u64;
                 let sum = &mut sums[term.vector as usize];
                 let (before, product) =
                     (zero.max(*sum), ((u32::from(unit) * u32::from(term.unit)) >> SHIFT) + 1);
@@ -113,15 +129,8 @@ impl<'a> Sums<'a> {
                 }
             }
         }
-        passed
-            .into_iter()
-            .map(|vector| (vector, (sums[vector as usize] - zero) as f32 / SUM_OF_ONE))
-            .collect()
-    }
-
-    /// The steps that the sums take.
-    pub fn steps(&self) -> u64 {
-        self.lists.iter().map(|(_, list)| (STEPS_PER_TERM * list.len()) as u64).sum()
+        let with_sum = |vector: u32| (vector, (sums[vector as usize] - zero) as f32 / SUM_OF_ONE);
+        (passed.into_iter().map(with_sum).collect(), steps)
     }
 
     /// The most that any sum lacks of the cosine.

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
+
 use super::budget::Budget;
 use super::components::Components;
 use super::for_each;
@@ -11,6 +13,9 @@ use super::vectors::{Row, Vectors};
 use super::waves::Waves;
 use crate::error::Result;
 use crate::fraction::Fraction;
+
+/// A row with more entries is long. It is costly to read, but reads a short one cheaply.
+const MAX_SHORT: usize = if cfg!(test) { 3 } else { 256 };
 
 /// For each row, the first row of its cluster.
 pub(super) fn clusters(vectors: &Vectors, threshold: Fraction, budget: &mut Budget) -> Result<Vec<Row>> {
@@ -22,7 +27,7 @@ pub(super) fn clusters(vectors: &Vectors, threshold: Fraction, budget: &mut Budg
         false => {
             let join = Join::new(vectors, &firsts, threshold);
             join.link_to_leaders();
-            join.search_from(firsts, budget)?;
+            join.search(firsts, budget)?;
             join.components
         }
     };
@@ -76,18 +81,67 @@ impl<'a> Join<'a> {
         });
     }
 
+    fn length(&self, row: Row) -> usize {
+        self.vectors.sparse().rows[row].len()
+    }
+
+    fn cells(&self, rows: &[Row]) -> usize {
+        rows.iter().map(|&row| self.length(row)).sum()
+    }
+
+    /// Links short rows, then long ones, and then the two kinds, from the side of the long ones.
+    fn search(&self, mut rows: Vec<Row>, budget: &mut Budget) -> Result<()> {
+        rows.retain(|&row| self.length(row) > 0);
+        let (short, long): (Vec<Row>, Vec<Row>) =
+            rows.iter().partition(|&&row| self.length(row) <= MAX_SHORT);
+        let waves = Waves::new(&self.index, &self.components);
+        self.link_among(short.clone(), &waves, budget)?;
+        self.link_among(long.clone(), &waves, budget)?;
+        if short.is_empty() {
+            return Ok(());
+        }
+        budget.stage("linking", self.cells(&long));
+        let (is_wanted, mut rest, mut size) = (self.flags(&short), &long[..], 1);
+        // Rows of one wave may find the same links, so the first waves are small.
+        while let Some(wave) = rest.split_off(..size.min(rest.len())).filter(|wave| !wave.is_empty()) {
+            let (_, steps) = self.link(wave, &is_wanted, usize::MAX, &waves);
+            budget.spend(steps, self.cells(wave))?;
+            self.index.adapt_to_links(budget);
+            size = waves.size().min(2 * size);
+        }
+        Ok(())
+    }
+
+    fn flags(&self, rows: &[Row]) -> Vec<bool> {
+        let mut flags = vec![false; self.vectors.len()];
+        rows.iter().for_each(|&row| flags[row as usize] = true);
+        flags
+    }
+
+    /// Joins each row to at most `most` other components, through wanted rows. Returns the roots that each row has
+    /// found, and the steps.
+    fn link(&self, rows: &[Row], is_wanted: &[bool], most: usize, waves: &Waves) -> (Vec<HashSet<Row>>, u64) {
+        let mut goals: Vec<_> = rows
+            .iter()
+            .map(|&row| Links { join: self, is_wanted, row, most, roots: HashSet::default() })
+            .collect();
+        let steps = waves.run(&mut goals, |searcher, goal| {
+            searcher.search(&self.vectors.sparse().rows[goal.row], self.floor, goal)
+        });
+        goals
+            .iter()
+            .for_each(|goal| goal.roots.iter().for_each(|&root| _ = self.components.join(goal.row, root)));
+        (goals.into_iter().map(|goal| goal.roots).collect(), steps)
+    }
+
     /// A link out of the largest component is found from its other end, so the rows in there never have
     /// to search. To get most rows in there early, a component searches only until it finds one link,
     /// and then waits for the next round. Each round at least halves the components that are left.
-    fn search_from(&self, mut unsearched: Vec<Row>, budget: &mut Budget) -> Result<()> {
-        let (components, waves) = (&self.components, Waves::new(&self.index, &self.components));
+    fn link_among(&self, mut unsearched: Vec<Row>, waves: &Waves, budget: &mut Budget) -> Result<()> {
         // A pair is looked at from the row that searches first, and it is the other that has to be read.
-        let length = |row: Row| self.vectors.sparse().rows[row].len();
-        let cells = |rows: &[Row]| rows.iter().map(|&row| length(row)).sum();
-        unsearched.retain(|&row| length(row) > 0);
-        let mut has_searched = vec![false; self.vectors.len()];
+        let mut is_wanted = self.flags(&unsearched);
         loop {
-            let (roots, largest) = (components.roots(), components.largest());
+            let (roots, largest) = (self.components.roots(), self.components.largest());
             let root = |row: Row| roots[row as usize] as usize;
             let (mut waiting, mut searching): (Vec<Row>, Vec<Row>) =
                 unsearched.iter().partition(|&&row| root(row) == largest as usize);
@@ -95,29 +149,22 @@ impl<'a> Join<'a> {
                 return Ok(());
             }
             let mut has_grown = vec![false; roots.len()];
-            budget.stage("linking", cells(&searching));
-            searching.sort_by_cached_key(|&row| Reverse(length(row).ilog2()));
+            budget.stage("linking", self.cells(&searching));
+            searching.sort_by_cached_key(|&row| Reverse(self.length(row).ilog2()));
             for wave in searching.chunks(waves.size()) {
                 let (late, due): (Vec<Row>, Vec<Row>) = wave.iter().partition(|&&row| has_grown[root(row)]);
                 waiting.extend(late);
-                let mut links: Vec<_> = due
-                    .into_iter()
-                    .map(|row| AnyLink { join: self, has_searched: &has_searched, row, other: None })
-                    .collect();
-                let steps = waves.run(&mut links, |searcher, link| {
-                    searcher.search(&self.vectors.sparse().rows[link.row], self.floor, link)
-                });
-                let links: Vec<_> = links.into_iter().map(|link| (link.row, link.other)).collect();
-                for (row, other) in links {
-                    let Some(other) = other else {
-                        has_searched[row as usize] = true;
-                        continue;
-                    };
-                    components.join(row, other);
-                    (has_grown[root(row)], has_grown[root(other)]) = (true, true);
-                    waiting.push(row);
+                let (found, steps) = self.link(&due, &is_wanted, 1, waves);
+                for (row, others) in due.into_iter().zip(found) {
+                    match others.into_iter().next() {
+                        None => is_wanted[row as usize] = false,
+                        Some(other) => {
+                            (has_grown[root(row)], has_grown[root(other)]) = (true, true);
+                            waiting.push(row);
+                        }
+                    }
                 }
-                budget.spend(steps, cells(wave))?;
+                budget.spend(steps, self.cells(wave))?;
                 self.index.adapt_to_links(budget);
             }
             unsearched = waiting;
@@ -125,28 +172,30 @@ impl<'a> Join<'a> {
     }
 }
 
-/// The goal of finding one row in another component that a row is linked to.
-struct AnyLink<'a> {
+/// The goal of finding other components that a row is linked to.
+struct Links<'a> {
     join: &'a Join<'a>,
-    /// The rows that are known to have no such link.
-    has_searched: &'a [bool],
+    is_wanted: &'a [bool],
     row: Row,
-    other: Option<Row>,
+    most: usize,
+    roots: HashSet<Row>,
 }
 
-impl Goal for AnyLink<'_> {
+impl Goal for Links<'_> {
     #[inline]
     fn is_done_with(&self, root: Row) -> bool {
-        self.join.components.root(self.row) == root
+        self.join.components.root(self.row) == root || self.roots.contains(&root)
     }
 
     #[inline]
     fn wants(&self, row: Row) -> bool {
-        !self.has_searched[row as usize]
+        self.is_wanted[row as usize]
     }
 
     fn take(&mut self, row: Row, estimate: f32) -> f32 {
-        self.other = self.join.are_linked(self.row, row, estimate).then_some(row);
-        if self.other.is_some() { STOP } else { self.join.floor }
+        if self.join.are_linked(self.row, row, estimate) {
+            self.roots.insert(self.join.components.root(row));
+        }
+        if self.roots.len() == self.most { STOP } else { self.join.floor }
     }
 }
