@@ -39,7 +39,7 @@ pub fn learn(sample: &Sample, evidence: &Evidence, loss: &mut Loss, budget: Budg
     let has_core = loss.max_rejected < 1.0;
     let unlimited = |loss: &Loss| Loss { max_size: usize::MAX, ..*loss };
     let mut model = if has_core {
-        let (model, rejection) = limits::core(&cases, unlimited(loss), budget.usual);
+        let (model, rejection) = limits::core(&cases, unlimited(loss), budget.most);
         loss.rejection = rejection;
         model
     } else {
@@ -49,17 +49,17 @@ pub fn learn(sample: &Sample, evidence: &Evidence, loss: &mut Loss, budget: Budg
             more => schedule::search(&cases, unlimited(loss), more, Some(&model)),
         }
     };
-    let budget = budget.usual;
 
     // A limit on rejections must hold for the whole sample.
     let (steering, cases) =
         (cases, Cases::new(if has_core { sample } else { &evidence.examples }, evidence, &originals));
-    model = finished(&model, Search::new(&cases, unlimited(loss), 0, budget / 16));
+    model = finished(&model, Search::new(&cases, unlimited(loss), 0, budget.usual / 16));
     if model.size(&cases) > loss.max_size {
-        let mut search = Search::new(&steering, *loss, 0, budget);
+        let mut search = Search::new(&steering, *loss, 0, budget.most);
         model = model.on(&steering, &mut search.machine);
-        model = schedule::search(&steering, *loss, budget / 2, Some(&limits::shrunk(&mut search, &model)));
-        model = finished(&model, Search::new(&cases, *loss, 0, budget / 16));
+        model =
+            schedule::search(&steering, *loss, budget.most / 2, Some(&limits::shrunk(&mut search, &model)));
+        model = finished(&model, Search::new(&cases, *loss, 0, budget.usual / 16));
     }
 
     let caught = |rule: &model::Rule| {
