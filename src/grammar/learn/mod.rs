@@ -1,5 +1,6 @@
 //! Learns a grammar from sequences. docs/grammars.md describes the methods.
 
+mod bits;
 mod conventions;
 mod counts;
 mod crx;

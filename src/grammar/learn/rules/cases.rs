@@ -1,7 +1,7 @@
 //! The evidence in the form that the search reads fastest: a byte for each symbol, and a set of them in a word.
 
+use crate::grammar::learn::bits::mix;
 use crate::grammar::learn::evidence::Evidence;
-use crate::grammar::learn::machine::mix;
 use crate::grammar::learn::sample::Sample;
 use crate::grammar::tree::{Expr, Kind};
 use crate::lists::Lists;
@@ -15,14 +15,6 @@ pub const OTHER: Symbol = 127;
 
 /// One bit for each [`Symbol`].
 pub type Symbols = u128;
-
-pub fn members(mut symbols: Symbols) -> impl Iterator<Item = Symbol> {
-    std::iter::from_fn(move || {
-        let lowest = (symbols != 0).then(|| symbols.trailing_zeros() as Symbol);
-        symbols &= symbols.wrapping_sub(1);
-        lowest
-    })
-}
 
 pub fn symbols_of(expr: &Expr) -> Symbols {
     match expr.kind() {

@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 
-use super::cases::{Symbol, Symbols, members, mix_symbols, symbols_of};
+use super::cases::{Symbol, Symbols, mix_symbols, symbols_of};
 use super::edit::{Join, Place, REPETITIONS, nodes, replace, required, rewrites};
 use super::focus::Focus;
-use crate::grammar::learn::machine::{Batch, Column, mix};
+use crate::grammar::learn::bits::{members, mix};
+use crate::grammar::learn::machine::{Batch, Column};
 use crate::grammar::tree::{Expr, Kind, Repetition};
 use crate::lists::Lists;
 

@@ -7,12 +7,13 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
-use super::cases::{Cases, Symbols, members, mix_symbols, symbols_of};
+use super::cases::{Cases, Symbols, mix_symbols, symbols_of};
 use super::memo::Memo;
 use super::model::{Model, columns};
+use crate::grammar::learn::bits::{members, mix};
 use crate::grammar::learn::effort::{MAX_WORDS, is_bag};
 use crate::grammar::learn::loss::Loss;
-use crate::grammar::learn::machine::{Batch, Column, Columns, Machine, UNSEEN, mix};
+use crate::grammar::learn::machine::{Batch, Column, Columns, Machine, UNSEEN};
 use crate::grammar::tree::{Expr, Kind};
 use crate::symbol::{Interner, grown_to};
 
@@ -26,6 +27,8 @@ pub const EPSILON: f64 = 1e-9;
 const FIRST_WORDS: usize = 8;
 /// A candidate is given up when it is behind by this many standard errors.
 const CONFIDENCE: f64 = 1.2;
+/// The chance allowed for a gain among the untried words, where none has shown.
+const UNSEEN_GAIN: f64 = 0.3;
 
 /// What the rule sees of some cases.
 #[derive(Clone, Copy)]
@@ -280,9 +283,9 @@ impl<'a> Focus<'a> {
             }
             // A word has been tried if its key is less than this.
             let reach = words.get(stage.words.end).map_or(f64::INFINITY, |word| word.key);
-            // Each flip stands for the untried words like it (Horvitz and Thompson), and one more may be a gain.
+            // Each flip stands for the untried words like it (Horvitz and Thompson).
             let least = 1.0 / reach;
-            let (mut change, mut variance) = (0.0, 0.3 * least * least);
+            let (mut change, mut variance) = (0.0, UNSEEN_GAIN * least * least);
             for flip in flips.iter() {
                 let stands_for = flip.abs().max(least);
                 change += stands_for.copysign(*flip);

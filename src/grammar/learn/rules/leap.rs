@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::cases::{OTHER, Symbol, Symbols, members, symbols_of};
+use super::cases::{OTHER, Symbol, Symbols, symbols_of};
 use super::edit::{erase, nodes};
 use super::model::Model;
 use super::search::Search;
+use crate::grammar::learn::bits::members;
 use crate::grammar::learn::effort::is_bag;
 use crate::grammar::tree::{Expr, Kind};
 

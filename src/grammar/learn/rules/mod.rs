@@ -18,10 +18,11 @@ mod search;
 mod tests;
 
 pub use budget::Budget;
-use cases::{Cases, OTHER, members};
+use cases::{Cases, OTHER};
 use model::Model;
 use search::Search;
 
+use super::bits::members;
 use super::evidence::Evidence;
 use super::loss::Loss;
 use super::sample::Sample;

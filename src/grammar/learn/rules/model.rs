@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::cases::{Cases, OTHER, Symbols, members, symbols_of};
+use super::cases::{Cases, OTHER, Symbols, symbols_of};
+use crate::grammar::learn::bits::members;
 use crate::grammar::learn::effort::is_bag;
 use crate::grammar::learn::loss::{Loss, WILDCARD};
 use crate::grammar::learn::machine::{Columns, Machine, UNSEEN};

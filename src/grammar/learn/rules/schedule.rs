@@ -3,9 +3,10 @@
 
 use rayon::prelude::*;
 
-use super::cases::{Cases, Symbol, members};
+use super::cases::{Cases, Symbol};
 use super::model::Model;
 use super::search::Search;
+use crate::grammar::learn::bits::members;
 use crate::grammar::learn::loss::Loss;
 
 /// How often the walkers meet within their budget.

@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 
-use super::cases::{Cases, Symbol, Symbols, members, symbols_of};
+use super::cases::{Cases, Symbol, Symbols, symbols_of};
 use super::edit::erase;
 use super::focus::{EPSILON, Focus};
 use super::memo::Memo;
 use super::model::{MAX_RULES, Model};
+use crate::grammar::learn::bits::members;
 use crate::grammar::learn::loss::Loss;
 use crate::grammar::learn::machine::{MAX_COLUMNS, Machine};
 use crate::grammar::tree::Expr;

@@ -3,8 +3,13 @@
 //! It is Glushkov's, with one bit for each occurrence of a symbol. A marking has the bit of the symbol that was
 //! read last, or one such bit for each part of an `&`. Sets of markings become deterministic states on demand.
 
+mod batch;
+
 use hashbrown::HashTable;
 
+pub use self::batch::Batch;
+use self::batch::LANES;
+use super::bits::{members, mix};
 use crate::grammar::tree::{Expr, Kind};
 
 /// A symbol as a column of the table of steps.
@@ -50,40 +55,6 @@ struct Bits {
     all: Marking,
     last: Marking,
     columns: u32,
-}
-
-/// Adds to a hash that is the same on every run and machine.
-pub fn mix(hash: u64, next: u64) -> u64 {
-    let product = u128::from(hash ^ 0x9e37_79b9_7f4a_7c15) * u128::from(next ^ 0xbf58_476d_1ce4_e5b9);
-    product as u64 ^ (product >> 64) as u64
-}
-
-const LANES: usize = 4;
-
-/// Up to 64 words, laid end to end in a few lanes. Each step waits for the last, so a processor takes a step in each
-/// lane in the time of one.
-pub struct Batch {
-    rows: Vec<[Column; LANES]>,
-    /// Where each word ends, in the flattened rows.
-    ends: Vec<u32>,
-}
-
-impl Batch {
-    pub const MAX_WORDS: usize = 64;
-
-    pub fn new<'a>(words: impl Iterator<Item = &'a [Column]>) -> Self {
-        let (mut rows, mut lengths) = (Vec::with_capacity(256), [0; LANES]);
-        let place = |word: &[Column]| {
-            let lane = (0..LANES).min_by_key(|&lane| lengths[lane]).expect("a lane");
-            let (start, end) = (lengths[lane], lengths[lane] + word.len());
-            rows.resize(rows.len().max(end + 1), [END; LANES]);
-            rows[start..].iter_mut().zip(word).for_each(|(row, &column)| row[lane] = column);
-            lengths[lane] = end + 1;
-            (end * LANES + lane) as u32
-        };
-        let ends = words.map(place).collect();
-        Self { rows, ends }
-    }
 }
 
 #[derive(Default)]
@@ -200,7 +171,8 @@ impl Machine {
                     let after = marking & !from | to;
                     if !self.markings[known..].contains(&after) {
                         self.markings.push(after);
-                        hash = hash.wrapping_add(mix(0, after));
+                        // Mixed only once, sets with equal sums would often have equal hashes.
+                        hash = hash.wrapping_add(mix(mix(0, after), 0));
                     }
                 }
                 next = previous;
@@ -229,10 +201,10 @@ impl Machine {
         self.bounds.push(self.markings.len());
         self.steps.extend(DEAD_END);
         let row = &mut self.steps[state..][..ROW];
-        for column in columns_in(self.named) {
+        for column in members(self.named.into()).map(usize::from) {
             row[column] = if all & self.preceding[column] == 0 { DEAD } else { UNKNOWN };
         }
-        columns_in(self.ignored).for_each(|column| row[column] = state as State);
+        members(self.ignored.into()).for_each(|column| row[column as usize] = state as State);
         state as State
     }
 
@@ -313,14 +285,6 @@ impl Machine {
         }
         whole
     }
-}
-
-fn columns_in(mut set: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
 }
 
 impl Bits {
