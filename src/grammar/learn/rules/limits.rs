@@ -6,8 +6,8 @@ use super::schedule::{build, search};
 use super::search::Search;
 use crate::grammar::learn::loss::Loss;
 
-/// A model that spends the limit on rejections, and the cost of a rejection at which it does. That cost begins high
-/// and falls step by step, or the limit would be spent on whatever came first.
+/// A model that spends the limit on rejections to be shorter, and the cost of a rejection at which it does. That cost
+/// begins high and falls step by step, or the limit would be spent on whatever came first.
 pub fn core(cases: &Cases, mut loss: Loss, budget: u64) -> (Model, f64) {
     const STEPS: u64 = 8;
     let is_spent = |model: &Model| model.errors(cases).0 > 0.8 * loss.max_rejected;
@@ -20,15 +20,24 @@ pub fn core(cases: &Cases, mut loss: Loss, budget: u64) -> (Model, f64) {
         ))
     });
     loss.rejection = costs[too_low];
-    let mut model = search(cases, loss, budget / 2, None);
+    // Many good steps pass through models that break the limit, so it holds only from the second search on.
+    let mut model = search(cases, Loss { max_rejected: 1.0, ..loss }, budget, None);
+    loosen(&mut Search::new(cases, loss, 0, budget / 16), &mut model);
+    model = search(cases, loss, budget / 4, Some(&model));
+    let mut kept = loss.rejection;
     for _ in 0..STEPS {
         if is_spent(&model) {
             break;
         }
         loss.rejection *= 0.55;
-        model = search(cases, loss, budget / 2 / STEPS, Some(&model));
+        // Words that only serve to reject more examples do not describe the usual behaviour.
+        let max_size = model.size(cases).saturating_sub(1);
+        let shorter = search(cases, Loss { max_size, ..loss }, budget / 2 / STEPS, Some(&model));
+        if shorter.loss(cases, &loss) < model.loss(cases, &loss) {
+            (model, kept) = (shorter, loss.rejection);
+        }
     }
-    (model, loss.rejection)
+    (model, kept)
 }
 
 /// Raises the price of words until the model is small enough, once with its bag and once with `.*` in its place.
@@ -61,10 +70,8 @@ pub fn loosen(search: &mut Search, model: &mut Model) {
         search.loss.rejection *= 1.5;
         search.tidy(model, !0);
         if is_over(model) {
-            let losses: Vec<_> =
-                search.loosenings(model).into_iter().map(|one| (search.loss_of(&one), one)).collect();
-            let best = losses.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
-            best.into_iter().for_each(|(_, looser)| _ = search.keep_better(model, looser));
+            let looser = accepting_more(search, model);
+            search.keep_better(model, looser);
         }
     }
     search.loss = usual;
@@ -74,4 +81,18 @@ pub fn loosen(search: &mut Search, model: &mut Model) {
             ..Model::bag(cases)
         };
     }
+}
+
+/// A looser model that rejects fewer examples. If each of those breaks several rules, that takes several steps.
+fn accepting_more(search: &mut Search, model: &Model) -> Model {
+    let (cases, mut looser) = (search.cases, model.clone());
+    let rejected = model.errors(cases).0;
+    while looser.errors(cases).0 >= rejected {
+        let breaks = looser.breaks(cases);
+        let steps = search.loosenings(&looser).into_iter().filter(|step| step.breaks(cases) < breaks);
+        let losses: Vec<_> = steps.map(|step| (search.loss_of(&step), step)).collect();
+        let Some((_, step)) = losses.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+        looser = step;
+    }
+    looser
 }

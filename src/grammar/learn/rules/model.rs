@@ -153,6 +153,16 @@ impl Model {
         (1.0 - shares[0], shares[1])
     }
 
+    /// How often an example breaks a rule or has a barred symbol.
+    pub fn breaks(&self, cases: &Cases) -> usize {
+        let barred = cases.alphabet & !(self.named() | self.free);
+        let of_case = |case: usize| {
+            let broken = self.rules.iter().filter(|rule| rule.rejects(case)).count();
+            broken + (cases.symbols[case] & barred).count_ones() as usize
+        };
+        (0..cases.examples).map(of_case).sum()
+    }
+
     pub fn loss(&self, cases: &Cases, loss: &Loss) -> f64 {
         if self.rules.len() > MAX_RULES {
             return f64::INFINITY;

@@ -1,10 +1,13 @@
-//! Holds the search's own automaton against the general one.
+//! Parts of the search that a whole run seldom puts to the test.
 
 use fastrand::Rng;
 
-use super::cases::symbols_of;
-use super::model::columns;
+use super::cases::{Cases, symbols_of};
+use super::limits::loosen;
+use super::model::{Model, columns};
+use super::search::Search;
 use crate::grammar::learn::machine::{Batch, Machine};
+use crate::grammar::learn::{Evidence, Loss, Sample};
 use crate::grammar::tests::random;
 use crate::grammar::{Automaton, Expr, Grammar, Kind};
 
@@ -37,4 +40,20 @@ fn the_machine_accepts_what_the_automaton_does() {
         compared += 1;
     }
     assert!(compared > 1000, "{compared}");
+}
+
+#[test]
+fn a_limit_on_rejections_spares_sound_rules_where_examples_break_two_others_at_once() {
+    let sequences: [(&[u32], u64); 2] = [(&[0, 1, 2, 3, 4, 5], 90), (&[1, 0, 2, 3, 4, 5], 10)];
+    let (sample, originals) = Sample::renumbered(sequences.into_iter());
+    let cases = Cases::new(&sample, &Evidence::new(&sample, 1), &originals);
+    let mut search = Search::new(&cases, Loss::new(&sample).with_core(0.01), 0, 1_000_000);
+    let chain = |symbols: &[u32]| Expr::sequence(symbols.iter().copied().map(Expr::symbol));
+    let rules = Expr::interleave([chain(&[0, 1, 2]), chain(&[0, 1, 3]), chain(&[4, 5])]);
+    let mut model = search.with(Model::bag(&cases), &rules, cases.alphabet);
+
+    loosen(&mut search, &mut model);
+
+    assert!(model.errors(&cases).0 < 0.01);
+    assert!(model.rules.iter().any(|rule| rule.expr == chain(&[4, 5])));
 }
