@@ -23,7 +23,7 @@ const MAX_PARENTHESES: usize = 4;
 /// Smaller gains are rounding.
 pub const EPSILON: f64 = 1e-9;
 
-/// How many words a candidate is tried on first. Half of all are given up after those.
+/// How many words a candidate is tried on first.
 const FIRST_WORDS: usize = 8;
 /// A candidate is given up when it is behind by this many standard errors.
 const CONFIDENCE: f64 = 1.2;

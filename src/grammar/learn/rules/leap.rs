@@ -85,7 +85,7 @@ impl Search<'_> {
     fn admit(&mut self, model: &Model) -> Model {
         let Some(case) = self.mistake(model, 0..self.cases.examples) else { return model.clone() };
         let own = self.cases.symbols[case] & self.cases.alphabet;
-        let barred = own & !(model.free | model.named());
+        let barred = own & model.barred(self.cases);
         let rare = if barred != 0 { barred } else { members(own).last().map_or(0, |rarest| 1 << rarest) };
         let (mut next, usual) = (self.freed(model, rare), self.loss);
         self.loss.rejection *= 3.0;

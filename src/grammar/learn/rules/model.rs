@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cases::{Cases, OTHER, Symbols, symbols_of};
+use super::cases::{Cases, Symbols, symbols_of};
 use crate::grammar::learn::bits::members;
 use crate::grammar::learn::effort::is_bag;
 use crate::grammar::learn::loss::{Loss, WILDCARD};
@@ -96,6 +96,10 @@ impl Model {
         self.rules.iter().fold(0, |all, rule| all | rule.symbols)
     }
 
+    pub fn barred(&self, cases: &Cases) -> Symbols {
+        cases.alphabet & !(self.named() | self.free)
+    }
+
     /// Takes a rule out. The symbols that only it names become free.
     pub fn without(&self, index: usize) -> Self {
         let mut rest = self.clone();
@@ -121,7 +125,7 @@ impl Model {
 
     /// The cases that it accepts, if the symbols in `excused` are not barred.
     pub fn accepted<'a>(&'a self, cases: &'a Cases, excused: Symbols) -> impl Iterator<Item = usize> + 'a {
-        let barred = !(self.named() | self.free | excused | 1 << OTHER);
+        let barred = self.barred(cases) & !excused;
         let blocks = (0..cases.len().div_ceil(64)).flat_map(|block| {
             let rejected = self.rules.iter().fold(0, |all, rule| all | rule.rejects[block]);
             members((!rejected).into()).map(move |bit| 64 * block + bit as usize)
@@ -155,7 +159,7 @@ impl Model {
 
     /// How often an example breaks a rule or has a barred symbol.
     pub fn breaks(&self, cases: &Cases) -> usize {
-        let barred = cases.alphabet & !(self.named() | self.free);
+        let barred = self.barred(cases);
         let of_case = |case: usize| {
             let broken = self.rules.iter().filter(|rule| rule.rejects(case)).count();
             broken + (cases.symbols[case] & barred).count_ones() as usize

@@ -137,7 +137,7 @@ impl<'a> Search<'a> {
 
     /// Each model that lacks one symbol in one rule, or one rule, or that frees one barred symbol.
     pub fn loosenings(&mut self, model: &Model) -> Vec<Model> {
-        let barred = members(self.cases.alphabet & !model.named() & !model.free);
+        let barred = members(model.barred(self.cases));
         let mut all: Vec<Model> = barred.map(|symbol| self.freed(model, 1 << symbol)).collect();
         for (index, rule) in model.rules.iter().enumerate() {
             all.extend(members(rule.symbols).map(|symbol| self.erased(model, index, 1 << symbol)));
